@@ -1,0 +1,1 @@
+"""Lists, orders, test sets and simulated answers: pure functions of their seeds."""

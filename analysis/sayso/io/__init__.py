@@ -1,0 +1,1 @@
+"""Readers and writers. Results become the trial table; item files become Materials."""

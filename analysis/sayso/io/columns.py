@@ -1,0 +1,58 @@
+"""Recognise columns by the names that people usually give them."""
+
+import re
+from collections.abc import Iterable
+
+from sayso.errors import InputError
+from sayso.wording import listed, quoted
+
+TRIAL_COLUMNS = ("participant", "item", "condition", "text", "response", "confidence", "rt_ms")
+# What a study's export adds after its factors.
+STUDY_COLUMNS = (
+    "role",
+    "confidence_rt_ms",
+    "scale_points",
+    "study",
+    "list",
+    "position",
+    "finished",
+    "simulated",
+    "answered_at",
+)
+
+# In order of preference, as `plain` spells them.
+USUAL_NAMES = {
+    "participant": "participant participantid subject subjectid subj subjid subjidx sub worker "
+    "workerid rater raterid annotator respondent prolificpid pid",
+    "item": "item itemid itemset itemnumber itemno itemnum set sentenceid sourceid",
+    "condition": "condition cond conditionname",
+    "text": "text sentence sentences content stimulus",
+    "response": "response rating judgment judgement rawjudgment rawjudgement answer acceptability "
+    "decision resp score",
+    "confidence": "confidence conf confidencerating certainty",
+    "rt_ms": "rtms rt reactiontime responsetime",
+}
+
+
+def plain(name: str) -> str:
+    """
+    >>> plain(" Subj_idx ")
+    'subjidx'
+    """
+    return re.sub(r"[\s_.\-]+", "", name.casefold())
+
+
+def recognise(columns: Iterable[str], meaning: str) -> str | None:
+    known = {plain(column): column for column in reversed(list(columns))}
+    return next((known[name] for name in USUAL_NAMES[meaning].split() if name in known), None)
+
+
+def find_column(columns: Iterable[str], name: str) -> str:
+    """The column that a user named, forgiving letter case and separators."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    for column in columns:
+        if plain(column) == plain(name):
+            return column
+    raise InputError(f"There is no column {quoted(name)}. The columns are {listed(columns, 30)}.")

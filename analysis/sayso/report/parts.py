@@ -1,0 +1,81 @@
+"""What a report is made of."""
+
+import base64
+import io
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_STYLE: dict[Any, Any] = {
+    "axes.edgecolor": "#8a9099",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": 10,
+    "font.family": "sans-serif",
+    "font.size": 10,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # Text stays text, so the viewer's fonts cover every script.
+    "svg.hashsalt": "sayso",
+    "text.parse_math": False,  # A label may hold dollar signs.
+}
+# Matplotlib's settings are global, and the web server has threads.
+_drawing = threading.RLock()
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    import matplotlib
+
+    with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", message="Glyph .* missing from")
+        warnings.filterwarnings("ignore", message="Matplotlib currently does not support")
+        yield
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Formatted cells; the first of each row names it."""
+
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    """A figure that is drawn only when asked for, since importing matplotlib takes a while."""
+
+    name: str
+    caption: str
+    make: Callable[[], "Figure"]
+    wide: bool = False
+
+    def draw(self) -> "Figure":
+        with _styled():
+            return self.make()
+
+    def data_uri(self) -> str:
+        svg = io.BytesIO()
+        with _styled():
+            self.make().savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
+        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    plots: Sequence[Plot] = ()
+    notes: Sequence[str] = ()
+
+
+def group_label(group: Mapping[str, str]) -> str:
+    return ", ".join(group.values()) or "All"

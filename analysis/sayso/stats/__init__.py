@@ -1,0 +1,1 @@
+"""Statistics on arrays. Nothing here rounds, and every correction is stated."""

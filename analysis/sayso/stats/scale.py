@@ -1,0 +1,116 @@
+"""Put any kind of answer on one ordered scale, from the surest "no" to the surest "yes"."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sayso.errors import InputError
+from sayso.wording import counted
+
+MOST_POINTS = 12
+SLIDER_BINS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """Points are numbered from 0; those from ``first_yes`` up accept the sentence.
+
+    ``values`` places each point on the axis of a histogram.
+    """
+
+    labels: tuple[str, ...]
+    values: tuple[float, ...]
+    first_yes: int
+    description: str
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """For each trial its point on ``scale``, and its rating; these differ where bins are used."""
+
+    scale: Scale
+    points: NDArray[np.intp]
+    ratings: NDArray[np.float64]
+
+
+def score_trials(trials: pd.DataFrame, points: int | None = None) -> Scores:
+    """Score trials that all have a response. ``points`` is the scale's size, where known."""
+    response, confidence = trials["response"], trials["confidence"]
+    if pd.api.types.is_numeric_dtype(response):
+        if confidence.isna().all() or response.nunique() > 2:
+            return _ratings(response.to_numpy(float), points)
+        accepted, named = _higher_accepts(response)
+    else:
+        accepted, named = (response == "yes").to_numpy(), ""
+
+    if confidence.isna().all():
+        scale = Scale(("no", "yes"), (1, 2), 1, "Yes or no.")
+        return Scores(scale, accepted.astype(np.intp), np.where(accepted, 2.0, 1.0))
+    return _with_confidence(accepted, confidence.to_numpy(float), points, named)
+
+
+def _higher_accepts(response: pd.Series) -> tuple[NDArray[np.bool_], str]:
+    if response.nunique() < 2:
+        raise InputError(f"Every response is {response.iloc[0]:g}. Say what accepts with --yes.")
+    return (response == response.max()).to_numpy(), f" The response {response.max():g} is “yes”."
+
+
+def _with_confidence(
+    accepted: NDArray[np.bool_], confidence: NDArray[np.float64], points: int | None, named: str
+) -> Scores:
+    if points and points % 2:
+        raise InputError(f"Yes/no with confidence has an even number of points, not {points}.")
+    levels = _ratings(confidence, points and points // 2)
+    k = len(levels.scale)
+    index = np.where(accepted, k + levels.points, k - 1 - levels.points)
+    labels = [f"no {label}" for label in reversed(levels.scale.labels)]
+    labels += [f"yes {label}" for label in levels.scale.labels]
+    description = (
+        f"Yes or no with {counted(k, 'level')} of confidence, as one scale from 1 (the surest "
+        f"“no”) to {2 * k} (the surest “yes”).{named}"
+    )
+    scale = Scale(tuple(labels), tuple(range(1, 2 * k + 1)), k, description)
+    return Scores(scale, index, index + 1.0)
+
+
+def _ratings(ratings: NDArray[np.float64], points: int | None) -> Scores:
+    values = np.unique(ratings)
+    whole = bool(np.all(values == np.round(values)))
+    if points:
+        if not whole or values[0] < 1 or values[-1] > points:
+            raise InputError(
+                f"The answers run from {values[0]:g} to {values[-1]:g}, which does not fit a scale "
+                f"of whole numbers from 1 to {points}. Correct or leave out --points."
+            )
+        values = np.arange(1.0, points + 1)
+    elif whole and len(values) > 2 and values[-1] - values[0] < MOST_POINTS:
+        values = np.arange(values[0], values[-1] + 1)  # A point that nobody used is still a point.
+    if len(values) > MOST_POINTS:
+        return _binned(ratings, values[0], values[-1])
+
+    first_yes = int(np.searchsorted(values, (values[0] + values[-1]) / 2, side="right"))
+    description = f"Every rating is {values[0]:g}."
+    if len(values) > 1:
+        description = (
+            f"Ratings from {values[0]:g} to {values[-1]:g}; for d′ and c, "
+            f"{values[first_yes]:g} or more accepts the sentence."
+        )
+    scale = Scale(tuple(f"{v:g}" for v in values), tuple(values.tolist()), first_yes, description)
+    return Scores(scale, np.searchsorted(values, ratings), ratings)
+
+
+def _binned(ratings: NDArray[np.float64], low: float, high: float) -> Scores:
+    edges = np.linspace(low, high, SLIDER_BINS + 1)
+    middles = (edges[:-1] + edges[1:]) / 2
+    description = (
+        f"Ratings from {low:g} to {high:g}, in {SLIDER_BINS} equal bins for histograms, entropy "
+        "and signal detection; for d′ and c, the upper half accepts the sentence."
+    )
+    labels = tuple(f"{middle:.3g}" for middle in middles)
+    scale = Scale(labels, tuple(middles.tolist()), SLIDER_BINS // 2, description)
+    return Scores(scale, np.searchsorted(edges[1:-1], ratings, side="right"), ratings)

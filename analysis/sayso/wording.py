@@ -1,0 +1,30 @@
+"""Small pieces of English for notices and errors."""
+
+from collections.abc import Iterable
+
+
+def counted(number: int, noun: str) -> str:
+    """
+    >>> counted(1, "row"), counted(2500, "row")
+    ('1 row', '2,500 rows')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(value: object, width: int = 60) -> str:
+    text = str(value)
+    return f"“{text if len(text) <= width else text[: width - 1] + '…'}”"
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """
+    >>> listed("abc", most=2)
+    '“a”, “b” and 1 more'
+    """
+    values = list(values)
+    names = [quoted(value) for value in values[:most]]
+    if len(values) > most:
+        names.append(f"{len(values) - most:,} more")
+    if len(names) < 2:
+        return names[0] if names else "none"
+    return f"{', '.join(names[:-1])} and {names[-1]}"

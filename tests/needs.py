@@ -1,0 +1,33 @@
+"""What a test needs from its machine. An absence skips the test, or fails it under CI."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def need(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def shared_file(name):
+    need((SHARED_DATA / name).exists(), f"needs the public data file ../shared/data/{name}")
+    return SHARED_DATA / name
+
+
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    need(path, "needs Chromium on the PATH")
+    return path
+
+
+def apertium():
+    need(shutil.which("apertium"), "needs Apertium")
+    modes = subprocess.run(["apertium", "-l"], capture_output=True, text=True).stdout.split()
+    need("eng-spa" in modes, "needs Apertium's English-Spanish pair")
