@@ -1,0 +1,1 @@
+"""Researcher pages: find, validate, call one operation, respond."""

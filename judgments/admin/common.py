@@ -1,0 +1,87 @@
+"""What every researcher page does: find an object within the user's projects, and respond."""
+
+from collections.abc import Callable, Iterable
+from typing import cast
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+
+from judgments.models import Dataset, Project, Study, User
+from sayso import InputError
+
+
+def researcher(request: HttpRequest) -> User:
+    return cast(User, request.user)  # The admin site has already turned everyone else away.
+
+
+def visible_projects(request: HttpRequest) -> QuerySet[Project]:
+    return Project.objects.visible_to(researcher(request))
+
+
+def can_edit(request: HttpRequest, project: Project) -> bool:
+    return Project.objects.editable_by(researcher(request)).filter(pk=project.pk).exists()
+
+
+def get_project(request: HttpRequest, pk: int, *, edit: bool = False) -> Project:
+    project = get_object_or_404(visible_projects(request), pk=pk)
+    _check_role(request, project, edit)
+    return project
+
+
+def get_dataset(request: HttpRequest, pk: int, *, edit: bool = False) -> Dataset:
+    datasets = Dataset.objects.filter(project__in=visible_projects(request))
+    dataset = get_object_or_404(datasets.select_related("project"), pk=pk)
+    _check_role(request, dataset.project, edit)
+    return dataset
+
+
+def get_study(request: HttpRequest, slug: str, *, edit: bool = False) -> Study:
+    studies = Study.objects.filter(dataset__project__in=visible_projects(request))
+    study = get_object_or_404(studies.select_related("dataset__project"), slug=slug)
+    _check_role(request, study.dataset.project, edit)
+    return study
+
+
+def _check_role(request: HttpRequest, project: Project, edit: bool) -> None:
+    """Any POST needs an editor, so that a view cannot forget to ask."""
+    if (edit or request.method == "POST") and not can_edit(request, project):
+        raise PermissionDenied
+
+
+def page(request: HttpRequest, template: str, project: Project, **context: object) -> HttpResponse:
+    context |= {"project": project, "can_edit": can_edit(request, project)}
+    return render(request, f"research/{template}.html", context)
+
+
+def confirm_deletion(
+    request: HttpRequest,
+    project: Project,
+    name: str,
+    delete: Callable[[], None],
+    *,
+    back: str,
+    then: str,
+) -> HttpResponse:
+    if request.method != "POST":
+        return page(request, "delete", project, name=name, back=back)
+    try:
+        delete()
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(back)
+    messages.success(request, f"Deleted “{name}”.")
+    return redirect(then)
+
+
+def attachment(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": content_disposition_header(True, filename) or "attachment"}
+
+
+def csv_download(lines: Iterable[str], filename: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        lines, content_type="text/csv; charset=utf-8", headers=attachment(filename)
+    )

@@ -1,0 +1,82 @@
+"""Forms for projects and uploads."""
+
+import base64
+import binascii
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from judgments.integrations.languages import language_name
+from judgments.models import Project
+from sayso import InputError
+from sayso.io.sentences import MAX_BYTES, Sentences, read_sentences
+
+
+class ProjectForm(forms.ModelForm):
+    class Meta:
+        model = Project
+        fields = ["name", "description"]
+        labels = {"description": "Description (optional)"}
+        widgets = {"description": forms.Textarea({"rows": 3})}
+
+
+def read_upload(file: UploadedFile) -> bytes:
+    return file.read(MAX_BYTES + 1)  # Enough for the reader to refuse a larger file.
+
+
+class MaterialsFileForm(forms.Form):
+    file = forms.FileField(
+        label="CSV file", widget=forms.FileInput({"accept": ".csv,.tsv,.txt,text/csv"})
+    )
+
+
+class PreviewedMaterialsForm(forms.Form):
+    """Carries the file itself, which is read and checked again at each step."""
+
+    content = forms.CharField(widget=forms.HiddenInput)
+    name = forms.CharField(max_length=200, label="Name of these materials")
+
+    def clean_content(self) -> bytes:
+        try:
+            return base64.b64decode(self.cleaned_data["content"], validate=True)
+        except (binascii.Error, ValueError) as error:
+            raise forms.ValidationError("The file was damaged. Upload it again.") from error
+
+
+class SentencesForm(forms.Form):
+    name = forms.CharField(max_length=200, label="Name of the test set")
+    file = forms.FileField(
+        required=False,
+        label="Text file",
+        help_text="One sentence on each line.",
+        widget=forms.FileInput({"accept": ".txt,text/plain"}),
+    )
+    typed = forms.CharField(
+        required=False,
+        strip=False,
+        label="Or paste the sentences",
+        widget=forms.Textarea({"rows": 6, "dir": "auto"}),
+    )
+    source = forms.ChoiceField(label="Language of the sentences", initial="en")
+    pivots = forms.MultipleChoiceField(
+        label="Translate through",
+        help_text="Each language gives one more version of every sentence, beside the original.",
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one language."},
+    )
+
+    def __init__(self, *args: Any, ready: Mapping[str, Sequence[str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        offered = {"source": set(ready), "pivots": {p for found in ready.values() for p in found}}
+        for name, codes in offered.items():
+            field = self.fields[name]
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = [(c, language_name(c)) for c in sorted(codes, key=language_name)]
+
+    def sentences(self) -> Sentences:
+        file, typed = self.cleaned_data["file"], self.cleaned_data["typed"]
+        if bool(file) == bool(typed.strip()):
+            raise InputError("Either choose a file or paste the sentences.")
+        return read_sentences(read_upload(file) if file else typed.encode())

@@ -1,0 +1,52 @@
+"""The home page and project pages."""
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+
+from judgments.admin.common import confirm_deletion, get_project, page, researcher, visible_projects
+from judgments.admin.forms import ProjectForm
+from judgments.admin.steps import progress_of
+from judgments.domain.accounts import create_project, delete_project
+from judgments.models import Study
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    projects = visible_projects(request)
+    studies = progress_of(Study.objects.filter(dataset__project__in=projects))
+    cards = [(p, [s for s in studies if s.study.dataset.project_id == p.pk]) for p in projects]
+    return render(request, "research/home.html", {"cards": cards})
+
+
+def new_project(request: HttpRequest) -> HttpResponse:
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        return redirect(
+            "admin:project", create_project(researcher(request), **form.cleaned_data).pk
+        )
+    return render(request, "research/project_form.html", {"form": form})
+
+
+def project(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_project(request, pk)
+    datasets = found.datasets.annotate(sentences=Count("items__stimuli")).order_by("created_at")
+    studies = progress_of(Study.objects.filter(dataset__project=found))
+    return page(request, "project", found, datasets=datasets, studies=studies)
+
+
+def edit_project(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_project(request, pk, edit=True)
+    form = ProjectForm(request.POST or None, instance=found)
+    if form.is_valid():
+        form.save()
+        return redirect("admin:project", pk)
+    return page(request, "project_form", found, form=form)
+
+
+def remove_project(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_project(request, pk, edit=True)
+    back, then = reverse("admin:project", args=[pk]), reverse("admin:index")
+    return confirm_deletion(
+        request, found, found.name, lambda: delete_project(found), back=back, then=then
+    )

@@ -1,0 +1,114 @@
+"""The monitor, the reports and their downloads."""
+
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.utils.text import slugify
+
+from judgments.admin.common import attachment, csv_download, get_dataset, get_study, page
+from judgments.admin.steps import step_page
+from judgments.domain.enrolment import IDLE_LIMIT, count_lists
+from judgments.domain.exports import trials_csv
+from judgments.domain.reports import analysis_options, render_report
+from judgments.models import Participation, Study
+from judgments.rendering import render_document
+from sayso import InputError
+
+_LATEST = 30
+
+
+def _choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
+    """Real data, unless simulated data is asked for or is all that there is."""
+    sittings = Participation.objects.filter(study__in=studies)
+    real, simulated = (sittings.filter(kind=kind).count() for kind in ("real", "simulated"))
+    kind = request.GET.get("data")
+    if kind not in ("real", "simulated"):
+        kind = "simulated" if simulated and not real else "real"
+    return {"kind": kind, "real_count": real, "simulated_count": simulated}
+
+
+def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = _choose_data(request, [study])
+    lists = count_lists(study, context["kind"])
+    sittings = study.participations.filter(kind=context["kind"]).order_by("-number")
+    return step_page(
+        request,
+        study,
+        "monitor",
+        lists=lists,
+        totals={
+            name: sum(getattr(c, name) for c in lists) for name in ("finished", "active", "left")
+        },
+        fullest=max(1, *(c.taken for c in lists)),
+        latest=sittings.select_related("participant", "stimulus_list")[:_LATEST],
+        idle_minutes=IDLE_LIMIT.seconds // 60,
+        **context,
+    )
+
+
+def _report(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
+    context = _choose_data(request, studies)
+    try:
+        return context | {
+            "report": render_report(studies, simulated=context["kind"] == "simulated")
+        }
+    except InputError as error:
+        return context | {"error": error}
+
+
+def study_report(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = _report(request, [study])
+    command = _command(study, _trials_name(slug, context["kind"]))
+    return step_page(request, study, "report", command=command, **context)
+
+
+def _command(study: Study, filename: str) -> str:
+    options = analysis_options(study)
+    words = ["sayso", "analyze", filename]
+    for side in ("signal", "noise"):
+        for factor, levels in options.get(side, {}).items():
+            words += [word for level in levels for word in (f"--{side}", f"{factor}={level}")]
+    if options.get("by"):
+        words += ["--by", ",".join(options["by"])]
+    return shlex.join(words)
+
+
+def dataset_report(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_dataset(request, pk)
+    context = _report(request, list(dataset.studies.all()))
+    return page(request, "dataset_report", dataset.project, dataset=dataset, **context)
+
+
+def study_report_file(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    return _report_file(request, [study], study.title, slug)
+
+
+def dataset_report_file(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_dataset(request, pk)
+    stem = slugify(dataset.name) or "dataset"
+    return _report_file(request, list(dataset.studies.all()), dataset.name, stem)
+
+
+def _report_file(request: HttpRequest, studies: list[Study], title: str, stem: str) -> HttpResponse:
+    context = _report(request, studies)
+    if not context.get("report"):
+        raise Http404
+    if context["kind"] == "simulated":
+        title, stem = f"{title} (simulated)", f"{stem}-simulated"
+    document = render_document(title, context["report"])
+    return HttpResponse(document, headers=attachment(f"{stem}-report.html"))
+
+
+def study_trials(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    kind = "simulated" if request.GET.get("data") == "simulated" else "real"
+    lines = trials_csv([get_study(request, slug)], simulated=kind == "simulated")
+    return csv_download(lines, _trials_name(slug, kind))
+
+
+def _trials_name(slug: str, kind: str) -> str:
+    return f"{slug}-simulated-trials.csv" if kind == "simulated" else f"{slug}-trials.csv"

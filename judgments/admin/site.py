@@ -1,0 +1,84 @@
+"""The admin site: Django's own for signing in and for accounts, our pages for everything else."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AuthenticationForm
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, URLResolver, path
+
+from judgments.admin import datasets, projects, results, studies, uploads
+from judgments.models import Membership, User
+
+ROUTES: dict[str, Callable[..., Any]] = {
+    "projects/new/": projects.new_project,
+    "projects/<int:pk>/": projects.project,
+    "projects/<int:pk>/edit/": projects.edit_project,
+    "projects/<int:pk>/delete/": projects.remove_project,
+    "projects/<int:pk>/upload/": uploads.upload_materials,
+    "projects/<int:pk>/round-trip/": uploads.upload_sentences,
+    "example.csv": uploads.example_materials,
+    "datasets/<int:pk>/": datasets.dataset,
+    "datasets/<int:pk>/progress/": datasets.dataset_progress,
+    "datasets/<int:pk>/cancel/": datasets.cancel_build,
+    "datasets/<int:pk>/resume/": datasets.resume_build,
+    "datasets/<int:pk>/delete/": datasets.remove_dataset,
+    "datasets/<int:pk>/materials.csv": datasets.dataset_csv,
+    "datasets/<int:pk>/new-study/": studies.new_study,
+    "datasets/<int:pk>/report/": results.dataset_report,
+    "datasets/<int:pk>/report.html": results.dataset_report_file,
+    "studies/<slug:slug>/": studies.study,
+    "studies/<slug:slug>/materials/": studies.study_materials,
+    "studies/<slug:slug>/lists.csv": studies.study_lists,
+    "studies/<slug:slug>/task/": studies.study_task,
+    "studies/<slug:slug>/preview/": studies.study_preview,
+    "studies/<slug:slug>/recruit/": studies.study_recruit,
+    "studies/<slug:slug>/publish/": studies.publish,
+    "studies/<slug:slug>/close/": studies.close,
+    "studies/<slug:slug>/delete/": studies.remove_study,
+    "studies/<slug:slug>/monitor/": results.study_monitor,
+    "studies/<slug:slug>/report/": results.study_report,
+    "studies/<slug:slug>/report.html": results.study_report_file,
+    "studies/<slug:slug>/trials.csv": results.study_trials,
+}
+
+
+class ResearchSite(admin.AdminSite):
+    site_title = site_header = "Sayso"
+    site_url = None
+    enable_nav_sidebar = False
+    login_form = AuthenticationForm
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Every account is a researcher's; memberships decide what it can reach."""
+        return request.user.is_active
+
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:  # type: ignore[override]
+        return projects.home(request)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        own = [
+            path(route, self.admin_view(view), name=view.__name__) for route, view in ROUTES.items()
+        ]
+        return [*own, *super().get_urls()]
+
+
+class MembershipInline(admin.TabularInline):
+    model = Membership
+    extra = 1
+
+
+class AccountAdmin(UserAdmin):
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["is_active", "is_superuser"]}),
+    ]
+    list_display = ["username", "email", "is_active", "is_superuser"]
+    list_filter = []
+    inlines = [MembershipInline]
+
+
+site = ResearchSite()
+site.register(User, AccountAdmin)

@@ -1,0 +1,77 @@
+"""The six steps of a study, and which of them comes next."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from judgments.admin.common import page
+from judgments.models import Participation, Study
+
+STEPS = ("materials", "task", "preview", "recruit", "monitor", "report")
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    study: Study
+    previews: int
+    arrived: int
+    finished: int
+    simulated: int
+
+    @property
+    def next_step(self) -> str:
+        return self._next[0]
+
+    @property
+    def advice(self) -> str:
+        return self._next[1]
+
+    @property
+    def next_url(self) -> str:
+        return step_url(self.study, self.next_step)
+
+    @property
+    def _next(self) -> tuple[str, str]:
+        if self.study.state == Study.State.DRAFT:
+            if not self.previews:
+                return "preview", "Try the study as a participant"
+            return "recruit", "Publish the study"
+        if not self.arrived:
+            is_closed = self.study.state == Study.State.CLOSED
+            return "recruit", "Reopen the study" if is_closed else "Share the link"
+        if self.study.state == Study.State.PUBLISHED and self.finished < (self.study.places or 1):
+            return "monitor", "Watch participants arrive"
+        return "report", "Read the report"
+
+
+def progress_of(studies: QuerySet[Study]) -> list[Progress]:
+    real = Q(participations__kind=Participation.Kind.REAL)
+    counted = studies.select_related("dataset").annotate(
+        previews=Count("participations", filter=Q(participations__kind=Participation.Kind.PREVIEW)),
+        arrived=Count("participations", filter=real),
+        finished=Count("participations__finished_at", filter=real),
+        simulated=Count(
+            "participations", filter=Q(participations__kind=Participation.Kind.SIMULATED)
+        ),
+    )
+    return [
+        Progress(s, s.previews, s.arrived, s.finished, s.simulated)
+        for s in counted.order_by("created_at")
+    ]
+
+
+def step_url(study: Study, step: str) -> str:
+    return reverse(f"admin:study_{step}", args=[study.slug])
+
+
+def step_page(request: HttpRequest, study: Study, step: str, **context: object) -> HttpResponse:
+    (progress,) = progress_of(Study.objects.filter(pk=study.pk))
+    reached = STEPS.index(progress.next_step)
+    steps = [
+        {"name": name, "url": step_url(study, name), "is_done": place < reached}
+        for place, name in enumerate(STEPS)
+    ]
+    context |= {"study": study, "step": step, "steps": steps, "progress": progress}
+    return page(request, f"study/{step}", study.dataset.project, **context)

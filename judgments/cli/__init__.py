@@ -1,0 +1,61 @@
+"""The `sayso` command. Each command imports what it needs when it runs, to start quickly."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import sayso
+from judgments.cli import analyze, demo, export, manage, roundtrip, serve, simulate
+from judgments.cli.options import DataDir
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo.demo)
+app.command()(serve.serve)
+app.command()(analyze.analyze)
+app.command()(export.export)
+app.command()(simulate.simulate)
+app.command()(roundtrip.roundtrip)
+app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)(manage.manage)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sayso {sayso.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    data_dir: DataDir = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Collect and analyse people's judgments of sentences."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # CSV is the same on every system.
+    try:
+        try:
+            app(prog_name="sayso")
+        finally:
+            sys.stdout.flush()
+    except sayso.InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except BrokenPipeError:  # As after `| head`. Python would try to flush again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,57 @@
+"""Set up the data folder and bring its database up to date."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sayso import InputError
+
+
+def load_django() -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "judgments.settings"
+    try:
+        django.setup()
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {error.filename} for data: {error.strerror}. "
+            "Choose another folder with --data-dir."
+        ) from error
+    except ImproperlyConfigured as error:
+        extra = " Install Sayso with its “postgres” extra." if "psycopg" in str(error) else ""
+        raise InputError(f"{error}{extra}") from error
+
+
+@contextmanager
+def setting_up(*, upgrade: bool = True) -> Iterator[None]:
+    """Migrate, and hold a lock meanwhile, since two commands may meet one empty folder.
+
+    Without ``upgrade``, a database that already has tables is left as it is.
+    """
+    load_django()
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import DatabaseError, connection
+    from django.db.migrations.executor import MigrationExecutor
+    from filelock import FileLock
+
+    with FileLock(settings.DATA_DIR / "setup.lock"):
+        try:
+            executor = MigrationExecutor(connection)
+        except DatabaseError as error:
+            raise InputError(f"Cannot open the database: {str(error).strip()}") from error
+        loader = executor.loader
+        known = loader.disk_migrations
+        if any(key[0] == "judgments" and key not in known for key in loader.applied_migrations):
+            raise InputError("This database was written by a newer Sayso. Upgrade to open it.")
+        pending = executor.migration_plan(loader.graph.leaf_nodes())
+        if pending and (upgrade or not loader.applied_migrations):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        yield
+
+
+def set_up(*, upgrade: bool = True) -> None:
+    with setting_up(upgrade=upgrade):
+        pass

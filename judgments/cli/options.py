@@ -1,0 +1,64 @@
+"""Options and habits that several commands share."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sayso import InputError
+from sayso.wording import quoted
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+def _use_data_dir(folder: Path | None) -> Path | None:
+    if folder is not None:
+        os.environ["SAYSO_DATA_DIR"] = str(folder.expanduser().resolve())  # Workers inherit it.
+    return folder
+
+
+DataDir = Annotated[
+    Path | None,
+    typer.Option(
+        "--data-dir",
+        metavar="DIR",
+        callback=_use_data_dir,
+        help="The folder of the database and secret key. Default: $SAYSO_DATA_DIR, or your own.",
+    ),
+]
+Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")]
+NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of every random choice.")]
+
+
+def tell(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(notice, file=sys.stderr)
+
+
+def progress_bar() -> "Progress":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, disable=not console.is_terminal)
+
+
+def comma_list(options: Iterable[str] | None) -> list[str]:
+    parts = (part.strip() for option in options or [] for part in option.split(","))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def column_values(options: Iterable[str] | None, flag: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for option in options or []:
+        column, _, value = (part.strip() for part in option.partition("="))
+        if not (column and value):
+            raise InputError(f"{flag} takes COLUMN=VALUE, but got {quoted(option)}.")
+        found.setdefault(column, []).append(value)
+    return found

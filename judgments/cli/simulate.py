@@ -1,0 +1,43 @@
+import json
+from typing import Annotated
+
+import typer
+
+from judgments.cli.options import Json, Seed, progress_bar, tell
+from sayso.wording import counted
+
+
+def simulate(
+    link: Annotated[str, typer.Argument(metavar="LINK", help="A study's dry-run link.")],
+    participants: Annotated[
+        int, typer.Option(min=1, max=100_000, metavar="N", help="How many people to simulate.")
+    ] = 10,
+    concurrency: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="How many take part at once.")
+    ] = 100,
+    patience: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="How long to retry one request.")
+    ] = 150,
+    as_json: Json = False,
+    seed: Seed = 0,
+) -> None:
+    """Have simulated people take a study over HTTP, retrying as the page does."""
+    from judgments.integrations.dry_run import DryRun
+
+    run = DryRun(link, seed=seed, patience=patience, on_trouble=lambda text: tell([text]))
+    with progress_bar() as bar:
+        task = bar.add_task("Simulated participants", total=participants)
+        outcome = run.take(participants, concurrency, on_finish=lambda: bar.advance(task))
+
+    summary = outcome.to_dict()
+    if as_json:
+        print(json.dumps(summary, indent=2))
+    else:
+        print(
+            f"{counted(outcome.finished, 'simulated participant')} finished: "
+            f"{counted(outcome.acknowledged, 'answer')} stored, {summary['per_second']:.0f} a "
+            f"second, 99% of them within {summary['p99_ms'] or 0:.0f} ms; "
+            f"{counted(outcome.errors, 'error')}."
+        )
+    if outcome.errors:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Operations that own their transactions and know nothing of HTTP."""

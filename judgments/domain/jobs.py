@@ -1,0 +1,71 @@
+"""Lease, stop and resume jobs. Each change is one conditional UPDATE, so workers cannot collide."""
+
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import F, Q
+from django.utils import timezone
+
+from judgments.models import Job
+
+LEASE = timedelta(seconds=20)
+MAX_ATTEMPTS = 5
+
+
+class LeaseLostError(Exception):
+    """The job was cancelled or deleted, or another worker has it now."""
+
+
+def claim_job() -> Job | None:
+    """Take the oldest job that is waiting, or whose worker has died."""
+    now = timezone.now()
+    free = Job.objects.filter(
+        Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, leased_until__lt=now)
+    )
+    for pk, attempts in free.order_by("pk").values_list("pk", "attempts"):
+        candidate = free.filter(pk=pk, attempts=attempts)
+        if attempts >= MAX_ATTEMPTS:
+            error = f"The job was interrupted {attempts} times. Look at the server's log."
+            candidate.update(state=Job.State.FAILED, error=error, lease="")
+            continue
+        lease = secrets.token_hex(16)
+        if candidate.update(
+            state=Job.State.RUNNING, lease=lease, leased_until=now + LEASE, attempts=attempts + 1
+        ):
+            return Job.objects.select_related("dataset").filter(pk=pk, lease=lease).first()
+    return None
+
+
+def renew_lease(job: Job, *, done: int | None = None) -> None:
+    # Progress shows that the job is no crash loop, so its attempts count afresh.
+    progress = {} if done is None else {"done": done, "attempts": 1}
+    if not _update_own(job, leased_until=timezone.now() + LEASE, **progress):
+        raise LeaseLostError
+
+
+def finish_job(job: Job) -> None:
+    _update_own(job, state=Job.State.DONE, done=F("total"), lease="")
+
+
+def fail_job(job: Job, error: str) -> None:
+    _update_own(job, state=Job.State.FAILED, error=error, lease="")
+
+
+def release_job(job: Job) -> None:
+    """Hand the job back at shutdown, so that the next worker need not wait for the lease."""
+    _update_own(job, state=Job.State.QUEUED, attempts=0, lease="")
+
+
+def _update_own(job: Job, **changes: Any) -> int:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, lease=job.lease).update(**changes)
+
+
+def cancel_job(job: Job) -> None:
+    active = Job.objects.filter(pk=job.pk, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    active.update(state=Job.State.CANCELLED, lease="")
+
+
+def resume_job(job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.CANCELLED, Job.State.FAILED])
+    stopped.update(state=Job.State.QUEUED, error="", attempts=0)

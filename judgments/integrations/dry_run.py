@@ -1,0 +1,167 @@
+"""Simulated people who take a study through the same requests as a browser.
+
+Like a real participant they see no conditions, so their answers are noise.
+"""
+
+import json
+import re
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from math import ceil
+from typing import Any
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+from sayso import InputError
+from sayso.design.simulation import SimulatedRater, decision_and_confidence
+
+_PLAN = re.compile(rb'<script id="plan" type="application/json">(.*?)</script>', re.DOTALL)
+_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+_TIMEOUT_SECONDS = 30
+
+
+class _GaveUpError(Exception):
+    pass
+
+
+@dataclass(slots=True)
+class Outcome:
+    """``errors`` counts people who had to give up; a request that was repeated is a retry."""
+
+    finished: int = 0
+    errors: int = 0
+    retries: int = 0
+    seconds: float = 0.0
+    latencies: list[float] = field(default_factory=list)
+
+    @property
+    def acknowledged(self) -> int:
+        return len(self.latencies)
+
+    def to_dict(self) -> dict[str, Any]:
+        ranked = sorted(self.latencies)
+        return {
+            "participants": self.finished,
+            "acknowledged": self.acknowledged,
+            "errors": self.errors,
+            "retries": self.retries,
+            "per_second": self.acknowledged / self.seconds,
+            "p99_ms": 1000 * ranked[ceil(0.99 * len(ranked)) - 1] if ranked else None,
+        }
+
+
+class DryRun:
+    def __init__(
+        self, link: str, *, seed: int, patience: float, on_trouble: Callable[[str], None]
+    ) -> None:
+        try:
+            url = urlsplit(link.strip())
+            usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except ValueError:
+            usable = False
+        if not (
+            usable and re.fullmatch(r"[!-~]+", link.strip()) and parse_qs(url.query).get("dry-run")
+        ):
+            raise InputError(
+                "That is not a dry-run link, which looks like "
+                "http://127.0.0.1:8000/s/NAME/?dry-run=KEY. The study's Preview page has it."
+            )
+        self._connection_type = HTTPSConnection if url.scheme == "https" else HTTPConnection
+        self._host, self._entry = url.netloc, f"{url.path.rstrip('/')}/?{url.query}"
+        self._seed, self._patience, self._on_trouble = seed, patience, on_trouble
+        self._outcome = Outcome()
+        self._told: set[str] = set()
+        self._lock = threading.Lock()
+        self._stopped = threading.Event()
+
+    def take(self, people: int, concurrency: int, on_finish: Callable[[], None]) -> Outcome:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(min(people, concurrency)) as pool:
+            try:
+                for _ in pool.map(self._take_part, range(people)):
+                    on_finish()
+            finally:
+                self._stopped.set()
+        self._outcome.seconds = time.perf_counter() - started
+        return self._outcome
+
+    def _take_part(self, person: int) -> None:
+        # The standard library's client: one with more features would use up the CPU being measured.
+        connection = self._connection_type(self._host, timeout=_TIMEOUT_SECONDS)
+        try:
+            self._answer_all(connection, person, *self._enrol(connection))
+        except _GaveUpError as error:
+            self._tell_once(str(error))
+            with self._lock:
+                self._outcome.errors += 1
+        else:
+            with self._lock:
+                self._outcome.finished += 1
+        finally:
+            connection.close()
+
+    def _enrol(self, connection: HTTPConnection) -> tuple[str, dict[str, Any]]:
+        form = {"ticket": secrets.token_hex(16), "consent": "yes"}
+        status, page, _ = self._request(connection, self._entry, form)
+        if status == 403:
+            raise InputError("The study is closed. Reopen it on its Recruit page.")
+        if status != 302 or not page.startswith("/p/"):
+            raise InputError("The server knows no such study or key. Copy the dry-run link again.")
+        status, _, html = self._request(connection, page)
+        if not (plan := _PLAN.search(html)):
+            raise _GaveUpError(f"The task page answered with status {status} and no sentences.")
+        return page, json.loads(plan[1])
+
+    def _answer_all(
+        self, connection: HTTPConnection, person: int, page: str, plan: dict[str, Any]
+    ) -> None:
+        points = plan["points"] * (2 if plan["confidence"] else 1)
+        rater = SimulatedRater(points=points, seed=f"{self._seed}/{person}")
+        for position in range(plan["answered"] + 1, len(plan["sentences"]) + 1):
+            made = rater.judge()
+            form = {"position": position, "response": made.score, "rt_ms": made.rt_ms}
+            if plan["confidence"]:
+                yes, form["confidence"] = decision_and_confidence(made.score, plan["points"])
+                form |= {"response": int(yes), "confidence_rt_ms": made.confidence_rt_ms}
+            sent = time.perf_counter()
+            status, _, _ = self._request(connection, f"{page}answer/", form)
+            if status != 200:
+                raise _GaveUpError(f"An answer was refused with status {status}.")
+            self._outcome.latencies.append(time.perf_counter() - sent)
+
+    def _request(
+        self, connection: HTTPConnection, path: str, form: dict[str, Any] | None = None
+    ) -> tuple[int, str, bytes]:
+        """The status, Location and body. Every request is safe to repeat."""
+        deadline, pause = time.monotonic() + self._patience, 0.05
+        while not self._stopped.is_set():
+            try:
+                if form is None:
+                    connection.request("GET", path)
+                else:
+                    connection.request("POST", path, urlencode(form).encode(), _FORM)
+                reply = connection.getresponse()
+                body = reply.read()
+                if reply.status < 500 and reply.status not in (408, 429):
+                    return reply.status, reply.getheader("Location", ""), body
+            except (OSError, HTTPException):
+                connection.close()
+            if time.monotonic() > deadline:
+                self._stopped.set()  # Those still waiting to start would each wait as long again.
+                break
+            self._tell_once(f"{self._host} is not answering; retrying for {self._patience:g} s.")
+            with self._lock:
+                self._outcome.retries += 1
+            self._stopped.wait(pause)
+            pause = min(2 * pause, 1.0)
+        raise _GaveUpError(f"Stopped before everyone had finished on {self._host}.")
+
+    def _tell_once(self, trouble: str) -> None:
+        with self._lock:
+            if trouble not in self._told:
+                self._told.add(trouble)
+                self._on_trouble(trouble)

@@ -1,0 +1,1 @@
+"""Run Job rows. A handler may be run again after a crash, so each is idempotent."""

@@ -1,0 +1,1 @@
+"""Participant pages. They set no cookies: the secret in the address is the credential."""
