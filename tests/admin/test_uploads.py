@@ -1,0 +1,60 @@
+import base64
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from judgments.models import Dataset, Job, Stimulus
+from tests import needs
+from tests.factories import materials_csv
+
+
+def upload(owner, project, content):
+    file = SimpleUploadedFile("pilot.csv", content)
+    return owner.post(f"/admin/projects/{project.pk}/upload/", {"file": file})
+
+
+def confirm(owner, project, content, factors):
+    form = {"content": base64.b64encode(content).decode(), "name": "Pilot", "factor": factors}
+    return owner.post(f"/admin/projects/{project.pk}/upload/", form | {"store": ""})
+
+
+def test_the_preview_shows_the_design_and_stores_nothing(owner, project):
+    reply = upload(owner, project, materials_csv())
+
+    assert reply.context["factors"] == [("length", ["short", "long"]), ("kind", ["good", "bad"])]
+    assert not Dataset.objects.exists()
+
+    confirm(owner, project, materials_csv(), ["length", "kind"])
+    assert Stimulus.objects.count() == 18
+
+
+def test_a_faulty_file_is_refused_at_both_steps(owner, project):
+    content = materials_csv() + b"\n1,target,short,good,<i>Again</i>"
+
+    assert "Row 20: item “1” already has" in upload(owner, project, content).text
+    assert "Row 20" in confirm(owner, project, content, ["length", "kind"]).text
+    assert not Dataset.objects.exists()
+
+
+def test_a_large_file_is_refused(owner, project):
+    assert "limit of 5 MB" in upload(owner, project, b"item,text\n" * 600_000).text
+
+
+def test_without_an_engine_the_page_says_what_to_install(owner, project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+    html = owner.get(f"/admin/projects/{project.pk}/round-trip/").text
+    assert "sudo apt install apertium apertium-eng-spa" in html
+
+
+def test_a_round_trip_job_shows_progress_and_can_be_cancelled_and_resumed(owner, project):
+    needs.apertium()
+    form = {"name": "Set", "typed": "One.\nTwo.", "source": "en", "pivots": ["es"]}
+    page = owner.post(f"/admin/projects/{project.pk}/round-trip/", form).url
+
+    assert "0 of 2 round trips" in owner.get(f"{page}progress/").text
+    assert "was cancelled" in owner.post(f"{page}cancel/", follow=True).text
+    assert owner.get(f"{page}progress/").headers["HX-Refresh"] == "true"
+    owner.post(f"{page}resume/")
+    assert Job.objects.get().state == "queued"
+    owner.post(f"{page}delete/")
+    assert not Dataset.objects.exists()

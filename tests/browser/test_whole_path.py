@@ -1,0 +1,135 @@
+"""From an upload to the report, in Chromium against `sayso serve`."""
+
+from itertools import cycle
+
+from playwright.sync_api import expect
+
+from tests import needs
+from tests.browser import researcher as do
+from tests.factories import materials_csv
+
+LABELS = ["Awful", "Odd", "Fine", "Perfect"]
+
+
+def test_yes_no_with_confidence_by_keyboard(server, open_page):
+    admin = open_page(server.url)
+    do.start_project(admin, server)
+    do.click(admin, "Upload materials")
+    do.choose_file(admin, "CSV file", materials_csv(items=8) + b"\n2,target,long,bad,Twice.")
+    do.click(admin, "Check the file")
+    expect(admin.get_by_role("alert")).to_contain_text("Row 36: item “2” already has")
+    do.choose_file(admin, "CSV file", materials_csv(items=8))
+    do.click(admin, "Check the file")
+    expect(admin.locator(".tiles")).to_contain_text("2 × 2")
+    do.check_page(admin)
+    do.click(admin, "Store the materials")
+    do.describe_study(admin, "Keys", factor="kind", signal="good")
+    do.check_page(admin)
+    do.click(admin, "Create the study")
+
+    with admin.expect_popup() as opened:
+        do.click(admin, "Open the preview")
+    do.begin(opened.value)
+    with opened.value.expect_response("**/answer/"):
+        opened.value.keyboard.type("j1")
+    link = do.publish(admin)
+    admin.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    do.click(admin, "Copy")
+    expect(admin.get_by_role("button", name="Copied")).to_be_visible()
+    assert admin.evaluate("navigator.clipboard.readText()") == link
+    do.click(admin, "Monitor")
+    expect(admin.locator("#active")).to_have_text("0")
+
+    page = open_page(link)
+    do.check_page(page)
+    do.begin(page)
+    do.check_page(page)
+    pressed = []
+    for trial, sure in zip(range(10), cycle("123")):
+        text = do.sentence(page)
+        key = "j" if "good" in text else "f"
+        if trial == 4:
+            page.wait_for_timeout(400)
+        page.keyboard.press(key)
+        if trial == 6:
+            page.wait_for_timeout(400)
+        page.keyboard.press(sure)
+        pressed.append((text, {"j": "yes", "f": "no"}[key], sure))
+    expect(page.locator("#code")).to_have_text("THANKS42")
+
+    expect(admin.locator("#finished")).to_have_text("1", timeout=15_000)
+    do.check_page(admin)
+    do.click(admin, "Read the report →")
+    expect(admin.get_by_role("row").filter(has_text="100.0%")).to_have_count(2, timeout=30_000)
+    do.check_page(admin)
+    rows = do.download_trials(admin)
+    assert [(row["text"], row["response"], row["confidence"]) for row in rows] == pressed
+    assert {row["list"] for row in rows} == {"1"}
+    assert int(rows[4]["rt_ms"]) > max(300, int(rows[4]["confidence_rt_ms"]))
+    assert int(rows[6]["confidence_rt_ms"]) > max(300, int(rows[6]["rt_ms"]))
+
+    saved = do.download(admin, "Download the report")
+    offline = open_page("about:blank")
+    offline.context.set_offline(True)
+    offline.set_content(saved.read_text(encoding="utf-8"))
+    drawn = offline.evaluate("[...document.images].map((image) => image.naturalWidth > 0)")
+    assert len(drawn) >= 4
+    assert all(drawn)
+
+
+def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
+    admin = open_page(server.url)
+    do.start_project(admin, server)
+    do.click(admin, "Upload materials")
+    do.choose_file(admin, "CSV file", materials_csv())
+    do.click(admin, "Check the file")
+    do.click(admin, "Store the materials")
+    do.describe_study(admin, "Ten", factor="kind", signal="good", likert=list("abcdefghij"))
+    do.click(admin, "Create the study")
+
+    page = open_page(do.publish(admin))
+    do.begin(page)
+    pressed = []
+    for key, rating in zip("095172", [10, 9, 5, 1, 7, 2], strict=True):
+        pressed.append((do.sentence(page), str(rating)))
+        page.keyboard.press(key)
+    expect(page.locator("#code")).to_have_text("THANKS42")
+
+    do.click(admin, "Report")
+    expect(admin.locator(".report")).to_contain_text("6 answers from 1 participant")
+    assert [(row["text"], row["response"]) for row in do.download_trials(admin)] == pressed
+
+
+def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
+    needs.apertium()
+    admin = open_page(server.url, phone=True)
+    do.start_project(admin, server)
+    do.click(admin, "Build a round-trip set")
+    admin.get_by_label("Name of the test set").fill("Trips")
+    sentences = b"She gave up smoking.\nThe shops open late.\nWe ran out of milk.\nHe took it off."
+    do.choose_file(admin, "Text file", sentences)
+    admin.get_by_role("checkbox", name="Spanish").check()
+    do.check_page(admin)
+    do.click(admin, "Translate")
+    expect(admin.get_by_role("heading", name="8 sentences")).to_be_visible(timeout=60_000)
+    do.check_page(admin)
+    do.describe_study(admin, "Touch", factor="pivot", signal="original", likert=LABELS)
+    do.click(admin, "Create the study")
+
+    page = open_page(do.publish(admin), phone=True)
+    do.begin(page)
+    do.check_page(page)
+    tapped = []
+    for rating in (4, 1, 3, 2):
+        tapped.append((do.sentence(page), str(rating)))
+        page.wait_for_timeout(450)  # Any quicker, and the browser may call it a double tap.
+        page.get_by_role("button", name=LABELS[rating - 1]).tap()
+    expect(page.locator("#code")).to_have_text("THANKS42")
+
+    for step in ("Materials", "Task", "Preview", "Recruit", "Monitor", "Report"):
+        do.click(admin, step)
+        do.check_page(admin)
+    expect(admin.locator(".report")).to_contain_text("need not be ungrammatical")
+    rows = do.download_trials(admin)
+    assert [(row["text"], row["response"]) for row in rows] == tapped
+    assert sorted(row["pivot"] for row in rows) == ["es", "es", "original", "original"]

@@ -1,0 +1,74 @@
+"""Run the real `sayso` command, and real servers, on loopback."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+SAYSO = str(Path(sys.executable).with_name("sayso"))
+
+
+def run(*arguments, code=0, **env):
+    done = subprocess.run(
+        [SAYSO, *map(str, arguments)], capture_output=True, env=os.environ | env, timeout=120
+    )
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == code, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Server:
+    def __init__(self, command, folder):
+        self.command, self.folder = command, folder
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        self.log = self.folder / "server.log"
+        options = ["--port", str(self.port), "--no-browser", "--data-dir", self.folder / "data"]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([SAYSO, self.command, *options], stdout=log, stderr=log)
+        wait_for(lambda: "is running" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        if found := re.search(r"Password: +(\S+)", self.output):
+            self.password = found[1]
+        return self
+
+    def stop(self, *, kill=False):
+        self.process.kill() if kill else self.process.terminate()
+        self.process.wait(20)
+        wait_for(lambda: not is_listening(self.port))
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def dry_run_link(self, slug):
+        return re.search(rf"http://\S+/s/{slug}/\?dry-run=\w+", self.output)[0]
+
+    def export(self, *arguments):
+        return run("export", *arguments, "--data-dir", self.folder / "data").stdout
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()

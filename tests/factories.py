@@ -1,0 +1,87 @@
+import csv
+import io
+import secrets
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+
+import sayso
+from judgments.domain.accounts import create_project
+from judgments.domain.answers import Answer, record_judgment
+from judgments.domain.datasets import store_materials
+from judgments.domain.enrolment import enrol_participant
+from judgments.domain.studies import create_study, publish_study
+from judgments.models import Study, User
+from judgments.models.studies import CONFIDENCE_LABELS
+
+
+def materials_csv(items=4, fillers=2):
+    """A 2×2 design whose sentences spell out their own item and levels."""
+    rows = ["item,role,length,kind,sentence"]
+    rows += [
+        f"{item},target,{length},{kind},Sentence {item} is {length} and {kind}."
+        for item in range(1, items + 1)
+        for length in ("short", "long")
+        for kind in ("good", "bad")
+    ]
+    rows += [f"{100 + n},filler,,,Extra number {n}." for n in range(1, fillers + 1)]
+    return "\n".join(rows).encode()
+
+
+def make_project():
+    return create_project(User.objects.create_user(f"user-{secrets.token_hex(3)}"), name="Syntax")
+
+
+def make_dataset(project=None, content=None):
+    materials = sayso.read_materials(content or materials_csv())
+    return store_materials(project or make_project(), materials, name="Pilot")
+
+
+def make_study(project=None, *, dataset=None, published=True, likert=None, **settings):
+    defaults = {
+        "title": "Judging",
+        "slug": f"study-{secrets.token_hex(3)}",
+        "task": Study.Task.LIKERT if likert else Study.Task.YES_NO,
+        "labels": [""] * likert if likert else list(CONFIDENCE_LABELS),
+        "question": "Acceptable?",
+        "consent": "I agree.",
+        "instructions": "Read on.",
+    }
+    study = create_study(dataset or make_dataset(project), **defaults | settings)
+    if published:
+        publish_study(study)
+        study.refresh_from_db()
+    return study
+
+
+def enrol(study, kind="real", **options):
+    return enrol_participant(study, kind=kind, ticket=secrets.token_hex(16), **options)
+
+
+def finish(sitting, answer=lambda stimulus: (1, 3)):
+    """``answer`` gives the response, and the confidence if the task has one."""
+    for trial in sitting.trials.order_by("position"):
+        record_judgment(sitting.token, Answer(trial.position, *answer(trial.stimulus)))
+    sitting.refresh_from_db()
+    return sitting
+
+
+def rows_of(lines):
+    text = lines if isinstance(lines, str) else "".join(lines)
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def at_once(count, action):
+    """Run ``action(n)`` in threads that start together, each on its own database connection."""
+    start = threading.Barrier(count)
+
+    def run(n):
+        try:
+            start.wait()
+            return action(n)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
