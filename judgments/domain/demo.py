@@ -6,15 +6,16 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
 
 import sayso
 from judgments.domain import round_trips, wording
 from judgments.domain.accounts import create_project
-from judgments.domain.answers import Answer, record_judgment
 from judgments.domain.datasets import store_materials
 from judgments.domain.enrolment import enrol_participant
 from judgments.domain.studies import create_study, publish_study
-from judgments.models import Dataset, Participation, Project, Stimulus, Study, User
+from judgments.models import Dataset, Judgment, Participation, Project, Stimulus, Study, User
 from judgments.models.studies import CONFIDENCE_LABELS
 from judgments.paths import EXAMPLES
 from sayso.design.roundtrip import ORIGINAL, RoundTrip
@@ -120,14 +121,17 @@ def _publish(dataset: Dataset, **settings: Any) -> Study:
 
 
 def _simulate(study: Study, people: int, goodness: Goodness) -> None:
+    """Stored in bulk: an answer at a time would add seconds to the first start."""
+    judgments = []
     for person in range(people):
-        ticket = f"example/{person}"
-        sitting = enrol_participant(study, kind=Participation.Kind.SIMULATED, ticket=ticket)
+        sitting = enrol_participant(study, kind=Participation.Kind.SIMULATED, ticket=f"e/{person}")
         rater = SimulatedRater(points=study.scale_points, seed=f"{study.seed}/{person}")
         for trial in sitting.trials.select_related("stimulus__item").order_by("position"):
             made = rater.judge(goodness(trial.stimulus))
-            answer = Answer(trial.position, made.score, rt_ms=made.rt_ms)
+            judgment = Judgment(trial=trial, response=made.score, rt_ms=made.rt_ms)
             if study.has_confidence:
-                yes, sure = decision_and_confidence(made.score, len(study.labels))
-                answer = Answer(trial.position, int(yes), sure, made.rt_ms, made.confidence_rt_ms)
-            record_judgment(sitting.token, answer)
+                yes, judgment.confidence = decision_and_confidence(made.score, len(study.labels))
+                judgment.response, judgment.confidence_rt_ms = int(yes), made.confidence_rt_ms
+            judgments.append(judgment)
+    Judgment.objects.bulk_create(judgments)
+    study.participations.update(answer_count=F("trial_count"), finished_at=timezone.now())

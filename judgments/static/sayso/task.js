@@ -97,7 +97,6 @@ addEventListener("beforeunload", (event) => {
 byId("start").addEventListener("click", nextTrial);
 if (outbox.given === 0) {
   showScreen("instructions");
-  byId("start").focus({ preventScroll: true });
 } else {
   nextTrial();
   outbox.send();
