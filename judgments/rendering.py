@@ -1,17 +1,14 @@
-"""Render analyses as HTML. Needs no settings or database, so `sayso analyze` shares it."""
+"""Render results as HTML. Needs no settings or database, so `sayso analyze` shares it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from django.template import Context, Engine
 from django.utils.safestring import SafeString, mark_safe
 
 import sayso
 from judgments import paths
-
-if TYPE_CHECKING:
-    from sayso import Analysis
+from sayso.result import Result
 
 _engine = Engine(dirs=[str(paths.TEMPLATES)])
 
@@ -20,7 +17,7 @@ _engine = Engine(dirs=[str(paths.TEMPLATES)])
 class Chapter:
     """A dataset's report has a chapter for each way in which it was judged."""
 
-    analysis: "Analysis"
+    result: Result
     title: str = ""
     remarks: Sequence[str] = ()
 
@@ -28,7 +25,7 @@ class Chapter:
 def render_chapters(chapters: Sequence[Chapter]) -> SafeString:
     from sayso.report.sections import build_sections
 
-    laid_out = [(chapter, build_sections(chapter.analysis)) for chapter in chapters]
+    laid_out = [(chapter, build_sections(chapter.result)) for chapter in chapters]
     return _render("reports/chapters.html", chapters=laid_out)
 
 

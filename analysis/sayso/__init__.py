@@ -7,44 +7,68 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sayso.errors import InputError
+from sayso.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from sayso.analysis import Analysis, analyze
+    from sayso.analyses.detection import compare
+    from sayso.analyses.full import Analysis, analyze
+    from sayso.analyses.models import fit
+    from sayso.analyses.planning import Power, assumptions_from_pilot, power
+    from sayso.design.experiments import Assumptions
     from sayso.io.materials import Materials, read_materials
     from sayso.io.results import read_results
-    from sayso.stats.detection import Detection, analyze_counts
-    from sayso.stats.statistic import Statistic
+    from sayso.stats.ordinal.model import OrdinalModel
+    from sayso.stats.sdt.detection import analyze_counts
+    from sayso.stats.sdt.results import Comparisons, Detection
+    from sayso.stats.statistic import Effect, Statistic
 
-__version__ = "0.1.0"
 __all__ = [
     "Analysis",
+    "Assumptions",
+    "Comparisons",
     "Detection",
+    "Effect",
     "InputError",
     "Materials",
+    "OrdinalModel",
+    "Power",
     "Statistic",
     "analyze",
     "analyze_counts",
+    "assumptions_from_pilot",
+    "compare",
+    "fit",
+    "power",
     "read_materials",
     "read_results",
 ]
 
 # Loaded on first use, so that the web server and `sayso --help` start without pandas.
 _HOMES = {
-    "Analysis": "sayso.analysis",
-    "Detection": "sayso.stats.detection",
-    "Materials": "sayso.io.materials",
-    "Statistic": "sayso.stats.statistic",
-    "analyze": "sayso.analysis",
-    "analyze_counts": "sayso.stats.detection",
-    "read_materials": "sayso.io.materials",
-    "read_results": "sayso.io.results",
+    "compare": "analyses.detection",
+    "Analysis": "analyses.full",
+    "analyze": "analyses.full",
+    "fit": "analyses.models",
+    "Power": "analyses.planning",
+    "assumptions_from_pilot": "analyses.planning",
+    "power": "analyses.planning",
+    "Assumptions": "design.experiments",
+    "Materials": "io.materials",
+    "read_materials": "io.materials",
+    "read_results": "io.results",
+    "OrdinalModel": "stats.ordinal.model",
+    "analyze_counts": "stats.sdt.detection",
+    "Comparisons": "stats.sdt.results",
+    "Detection": "stats.sdt.results",
+    "Effect": "stats.statistic",
+    "Statistic": "stats.statistic",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'sayso' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    return getattr(import_module(f"sayso.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

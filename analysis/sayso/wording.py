@@ -16,13 +16,13 @@ def quoted(value: object, width: int = 60) -> str:
     return f"“{text if len(text) <= width else text[: width - 1] + '…'}”"
 
 
-def listed(values: Iterable[object], most: int = 12) -> str:
+def listed(values: Iterable[object], most: int = 12, *, quote: bool = True) -> str:
     """
     >>> listed("abc", most=2)
     '“a”, “b” and 1 more'
     """
     values = list(values)
-    names = [quoted(value) for value in values[:most]]
+    names = [quoted(value) if quote else str(value) for value in values[:most]]
     if len(values) > most:
         names.append(f"{len(values) - most:,} more")
     if len(names) < 2:

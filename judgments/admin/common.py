@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
-from judgments.models import Dataset, Project, Study, User
+from judgments.models import Dataset, Job, Project, Study, User
 from sayso import InputError
 
 
@@ -44,6 +44,12 @@ def get_study(request: HttpRequest, slug: str, *, edit: bool = False) -> Study:
     study = get_object_or_404(studies.select_related("dataset__project"), slug=slug)
     _check_role(request, study.dataset.project, edit)
     return study
+
+
+def get_job(request: HttpRequest, pk: int) -> Job:
+    job = get_object_or_404(Job.objects.filter(project__in=visible_projects(request)), pk=pk)
+    _check_role(request, job.project, edit=False)
+    return job
 
 
 def _check_role(request: HttpRequest, project: Project, edit: bool) -> None:

@@ -1,17 +1,13 @@
-"""A dataset's page, and the job that builds it."""
+"""A dataset's page."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.text import slugify
-from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh
 
 from judgments.admin.common import confirm_deletion, csv_download, get_dataset, page
 from judgments.admin.steps import progress_of
 from judgments.domain.datasets import count_roles, delete_dataset, materials_csv, stimuli_of
-from judgments.domain.jobs import cancel_job, resume_job
 from judgments.models import RoundTrip
 
 _PER_PAGE = 100
@@ -32,28 +28,6 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         first_trip=trips.first(),
         flagged=trips.exclude(flags="").count(),
     )
-
-
-def dataset_progress(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_dataset(request, pk)
-    job = found.jobs.last()
-    if found.is_ready or job is None or not job.is_active:
-        return HttpResponseClientRefresh()
-    return page(request, "parts/progress", found.project, job=job)
-
-
-@require_POST
-def cancel_build(request: HttpRequest, pk: int) -> HttpResponse:
-    for job in get_dataset(request, pk).jobs.all():
-        cancel_job(job)
-    return redirect("admin:dataset", pk)
-
-
-@require_POST
-def resume_build(request: HttpRequest, pk: int) -> HttpResponse:
-    for job in get_dataset(request, pk).jobs.all():
-        resume_job(job)
-    return redirect("admin:dataset", pk)
 
 
 def remove_dataset(request: HttpRequest, pk: int) -> HttpResponse:

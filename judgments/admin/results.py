@@ -7,6 +7,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.utils.text import slugify
 
+from judgments.admin.analysis_forms import ReportForm
 from judgments.admin.common import attachment, csv_download, get_dataset, get_study, page
 from judgments.admin.steps import step_page
 from judgments.domain.enrolment import IDLE_LIMIT, count_lists
@@ -19,7 +20,7 @@ from sayso import InputError
 _LATEST = 30
 
 
-def _choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
+def choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
     """Real data, unless simulated data is asked for or is all that there is."""
     sittings = Participation.objects.filter(study__in=studies)
     real, simulated = (sittings.filter(kind=kind).count() for kind in ("real", "simulated"))
@@ -31,7 +32,7 @@ def _choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, An
 
 def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    context = _choose_data(request, [study])
+    context = choose_data(request, [study])
     lists = count_lists(study, context["kind"])
     sittings = study.participations.filter(kind=context["kind"]).order_by("-number")
     return step_page(
@@ -40,7 +41,7 @@ def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
         "monitor",
         lists=lists,
         totals={
-            name: sum(getattr(c, name) for c in lists) for name in ("finished", "active", "left")
+            name: sum(getattr(c, name) for c in lists) for name in ("finished", "active", "dropped")
         },
         fullest=max(1, *(c.taken for c in lists)),
         latest=sittings.select_related("participant", "stimulus_list")[:_LATEST],
@@ -50,23 +51,25 @@ def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _report(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
-    context = _choose_data(request, studies)
+    context = choose_data(request, studies)
+    form = ReportForm(request.GET)
+    choices = form.cleaned_data if form.is_valid() else {}
+    context |= {"form": form, "choices": choices}
     try:
-        return context | {
-            "report": render_report(studies, simulated=context["kind"] == "simulated")
-        }
+        report = render_report(studies, simulated=context["kind"] == "simulated", **choices)
     except InputError as error:
         return context | {"error": error}
+    return context | {"report": report}
 
 
 def study_report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
     context = _report(request, [study])
-    command = _command(study, _trials_name(slug, context["kind"]))
-    return step_page(request, study, "report", command=command, **context)
+    command = _command(study, _trials_name(slug, context["kind"]), context["choices"])
+    return step_page(request, study, "report", tab="report", command=command, **context)
 
 
-def _command(study: Study, filename: str) -> str:
+def _command(study: Study, filename: str, choices: dict[str, Any]) -> str:
     options = analysis_options(study)
     words = ["sayso", "analyze", filename]
     for side in ("signal", "noise"):
@@ -74,6 +77,8 @@ def _command(study: Study, filename: str) -> str:
             words += [word for level in levels for word in (f"--{side}", f"{factor}={level}")]
     if options.get("by"):
         words += ["--by", ",".join(options["by"])]
+    for name, value in choices.items():
+        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     return shlex.join(words)
 
 

@@ -9,7 +9,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, path
 
-from judgments.admin import datasets, projects, results, studies, uploads
+from judgments.admin import computations, datasets, jobs, projects, results, studies, uploads
 from judgments.models import Membership, User
 
 ROUTES: dict[str, Callable[..., Any]] = {
@@ -19,11 +19,9 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/delete/": projects.remove_project,
     "projects/<int:pk>/upload/": uploads.upload_materials,
     "projects/<int:pk>/round-trip/": uploads.upload_sentences,
+    "projects/<int:pk>/power/": computations.project_power,
     "example.csv": uploads.example_materials,
     "datasets/<int:pk>/": datasets.dataset,
-    "datasets/<int:pk>/progress/": datasets.dataset_progress,
-    "datasets/<int:pk>/cancel/": datasets.cancel_build,
-    "datasets/<int:pk>/resume/": datasets.resume_build,
     "datasets/<int:pk>/delete/": datasets.remove_dataset,
     "datasets/<int:pk>/materials.csv": datasets.dataset_csv,
     "datasets/<int:pk>/new-study/": studies.new_study,
@@ -42,6 +40,12 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "studies/<slug:slug>/report/": results.study_report,
     "studies/<slug:slug>/report.html": results.study_report_file,
     "studies/<slug:slug>/trials.csv": results.study_trials,
+    "studies/<slug:slug>/model/": computations.study_model,
+    "studies/<slug:slug>/power/": computations.study_power,
+    "jobs/<int:pk>/progress/": jobs.job_progress,
+    "jobs/<int:pk>/cancel/": jobs.cancel,
+    "jobs/<int:pk>/resume/": jobs.resume,
+    "jobs/<int:pk>/report.html": computations.job_report_file,
 }
 
 

@@ -1,6 +1,7 @@
 """The six steps of a study, and which of them comes next."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -66,12 +67,15 @@ def step_url(study: Study, step: str) -> str:
     return reverse(f"admin:study_{step}", args=[study.slug])
 
 
-def step_page(request: HttpRequest, study: Study, step: str, **context: object) -> HttpResponse:
+def step_page(
+    request: HttpRequest, study: Study, step: str, tab: str = "", **context: Any
+) -> HttpResponse:
+    """The Report step has several tabs, each with a template of its own."""
     (progress,) = progress_of(Study.objects.filter(pk=study.pk))
     reached = STEPS.index(progress.next_step)
     steps = [
         {"name": name, "url": step_url(study, name), "is_done": place < reached}
         for place, name in enumerate(STEPS)
     ]
-    context |= {"study": study, "step": step, "steps": steps, "progress": progress}
-    return page(request, f"study/{step}", study.dataset.project, **context)
+    context |= {"study": study, "step": step, "tab": tab, "steps": steps, "progress": progress}
+    return page(request, f"study/{tab or step}", study.dataset.project, **context)

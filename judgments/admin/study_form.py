@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.utils.text import slugify
 
 from judgments.domain import wording
+from judgments.domain.datasets import target_levels
 from judgments.domain.studies import EDITABLE_AFTER_PUBLISHING, MAX_TRIALS
 from judgments.models import Dataset, Study
 from judgments.models.studies import CONFIDENCE_LABELS, new_completion_code
@@ -78,11 +79,12 @@ class StudyForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, *, dataset: Dataset, study: Study | None) -> None:
+        columns = target_levels(dataset).items()
         # A choice is a position such as "2.0", since names and levels can hold any character.
-        self._factors = {str(place): name for place, (name, _) in enumerate(dataset.factors)}
+        self._factors = {str(place): name for place, (name, _) in enumerate(columns)}
         self._levels = {
             f"{place}.{index}": (name, level)
-            for place, (name, levels) in enumerate(dataset.factors)
+            for place, (name, levels) in enumerate(columns)
             for index, level in enumerate(levels)
         }
         self._study = study

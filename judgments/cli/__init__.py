@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sayso
-from judgments.cli import analyze, demo, export, manage, roundtrip, serve, simulate
+from judgments.cli import analyze, demo, export, fit, manage, power, roundtrip, serve, simulate
 from judgments.cli.options import DataDir
 
 app = typer.Typer(
@@ -20,6 +20,8 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(analyze.analyze)
+app.command()(fit.fit)
+app.command()(power.power)
 app.command()(export.export)
 app.command()(simulate.simulate)
 app.command()(roundtrip.roundtrip)

@@ -1,79 +1,82 @@
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
+from typer import Option
 
 import sayso
-from judgments.cli.options import Json, Seed, column_values, comma_list, tell
-
-
-def _column(meaning: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=f"The column of {meaning}, if not recognised.")
-
-
-def _pairs(explanation: str) -> Any:
-    return typer.Option(metavar="COLUMN=VALUE", help=f"{explanation} Repeatable.")
+from judgments.cli import options as shared
+from judgments.cli.options import column_values, comma_list, reading_options, tell
+from judgments.cli.output import present
+from sayso.analyses.options import DEFAULT_REPLICATES, METHODS
 
 
 def analyze(
+    context: typer.Context,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tidy CSV or SMOG files.")],
-    signal: Annotated[list[str] | None, _pairs("The sentences that should be accepted.")] = None,
-    noise: Annotated[list[str] | None, _pairs("Their controls; by default the rest.")] = None,
-    by: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")
+    signal: shared.Signal = None,
+    noise: shared.Noise = None,
+    by: shared.By = None,
+    factors: Annotated[
+        list[str] | None, Option(metavar="COLUMN,COLUMN", help="The crossed factors.")
     ] = None,
-    where: Annotated[list[str] | None, _pairs("Keep only these rows.")] = None,
-    participant: Annotated[str | None, _column("participants")] = None,
-    item: Annotated[str | None, _column("item sets")] = None,
-    response: Annotated[str | None, _column("answers")] = None,
-    confidence: Annotated[str | None, _column("confidence")] = None,
-    yes: Annotated[str | None, typer.Option(metavar="VALUE", help="The accepting answer.")] = None,
+    baseline: shared.Baseline = None,
+    task: Annotated[
+        str, Option(metavar="NAME", help="rating, magnitude or forced-choice.")
+    ] = "rating",
+    pair: Annotated[
+        list[str] | None, Option(metavar="COLUMN,COLUMN", help="A forced choice's two conditions.")
+    ] = None,
     points: Annotated[
-        int | None, typer.Option(min=2, max=1000, metavar="N", help="The scale is from 1 to N.")
+        int | None, Option(min=2, max=1000, metavar="N", help="The scale is from 1 to N.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write report.html and results.json here.")
+    method: Annotated[
+        str, Option(metavar="NAME", help=f"For intervals and tests: {', '.join(METHODS)}.")
+    ] = "two-way",
+    replicates: Annotated[
+        int, Option(metavar="N", help="Resamples or permutations.")
+    ] = DEFAULT_REPLICATES,
+    holm: Annotated[bool, Option("--holm", help="Add Holm's correction over the pairs.")] = False,
+    partial_auc: Annotated[
+        float, Option(metavar="RATE", help="The false-alarm rate at which the partial AUC ends.")
+    ] = 0.2,
+    per_participant: Annotated[
+        bool, Option("--per-participant", help="Add each participant's own measures.")
+    ] = False,
+    model: Annotated[
+        str | None, Option(metavar="FORMULA", help="Add an ordinal model; 'auto' proposes one.")
     ] = None,
-    as_json: Json = False,
-    seed: Seed = 0,
+    where: shared.Where = None,
+    participant: shared.ParticipantColumn = None,
+    item: shared.ItemColumn = None,
+    response: shared.ResponseColumn = None,
+    confidence: shared.ConfidenceColumn = None,
+    yes: shared.Yes = None,
+    missing: shared.Missing = None,
+    encoding: shared.Encoding = None,
+    out: shared.Out = None,
+    as_json: shared.Json = False,
+    seed: shared.Seed = 0,
 ) -> None:
-    """Compute signal-detection measures and gradience. Needs no database."""
-    contrast = column_values(signal, "--signal"), column_values(noise, "--noise")
-    trials = sayso.read_results(
-        files,
-        participant=participant,
-        item=item,
-        response=response,
-        confidence=confidence,
-        yes=yes,
-        where=column_values(where, "--where"),
-        encoding=encoding,
-    )
+    """Compute signal detection, means, interactions and gradience. Needs no database."""
     analysis = sayso.analyze(
-        trials, signal=contrast[0], noise=contrast[1], by=comma_list(by), points=points, seed=seed
+        sayso.read_results(files, pair=comma_list(pair), **reading_options(context)),
+        signal=column_values(signal, "--signal"),
+        noise=column_values(noise, "--noise"),
+        by=comma_list(by),
+        factors=comma_list(factors),
+        baseline=column_values(baseline, "--baseline"),
+        task=task,
+        points=points,
+        method=method,
+        replicates=replicates,
+        holm=holm,
+        partial_auc=partial_auc,
+        per_participant=per_participant,
+        model=model,
+        seed=seed,
     )
     tell(analysis.notices)
-    if not signal:
+    if not (signal or analysis.choices):
         tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])
-
-    results = json.dumps(analysis.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
-    if out:
-        _write_report(out, ", ".join(file.name for file in files), analysis, results)
-    from sayso.report.display import as_text
-
-    print(results if as_json else as_text(analysis, notices=False))
-
-
-def _write_report(folder: Path, title: str, analysis: "sayso.Analysis", results: str) -> None:
-    from judgments.rendering import Chapter, render_chapters, render_document
-
-    report = render_document(title, render_chapters([Chapter(analysis)]))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "report.html").write_text(report, encoding="utf-8")
-        (folder / "results.json").write_text(results + "\n", encoding="utf-8")
-    except OSError as error:
-        raise sayso.InputError(f"Cannot write to {folder}: {error.strerror}.") from error
-    tell([f"Wrote {folder / 'report.html'} and {folder / 'results.json'}."])
+    present(analysis, title=", ".join(file.name for file in files), as_json=as_json, out=out)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -34,6 +34,44 @@ Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of every random choice.")]
+
+
+def _column(meaning: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=f"The column of {meaning}, if not recognised.")
+
+
+def _pairs(explanation: str) -> Any:
+    return typer.Option(metavar="COLUMN=VALUE", help=f"{explanation} Repeatable.")
+
+
+ParticipantColumn = Annotated[str | None, _column("participants")]
+ItemColumn = Annotated[str | None, _column("item sets")]
+ResponseColumn = Annotated[str | None, _column("answers")]
+ConfidenceColumn = Annotated[str | None, _column("confidence")]
+Yes = Annotated[str | None, typer.Option(metavar="VALUE", help="The accepting answer.")]
+Missing = Annotated[
+    list[str] | None, typer.Option(metavar="VALUE", help="A code for no answer. Repeatable.")
+]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251.")]
+Where = Annotated[list[str] | None, _pairs("Keep only these rows.")]
+Signal = Annotated[list[str] | None, _pairs("The sentences that should be accepted.")]
+Noise = Annotated[list[str] | None, _pairs("Their controls; by default the rest.")]
+Baseline = Annotated[list[str] | None, _pairs("The level of a factor that comes first.")]
+By = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write report.html and results.json here.")
+]
+
+
+def reading_options(context: typer.Context) -> dict[str, Any]:
+    """The arguments of `read_results`, from a command that reads results."""
+    given = context.params
+    plain = ("participant", "item", "response", "confidence", "yes", "missing", "encoding")
+    return {name: given[name] for name in plain} | {
+        "where": column_values(given["where"], "--where")
+    }
 
 
 def tell(notices: Iterable[str]) -> None:

@@ -13,6 +13,8 @@ from sayso.io.export import csv_lines
 if TYPE_CHECKING:
     from sayso import Materials
 
+_MOST_CLASSES = 12
+
 
 @transaction.atomic
 def store_materials(
@@ -54,6 +56,18 @@ def stimuli_of(dataset: Dataset) -> QuerySet[Stimulus]:
 def count_roles(dataset: Dataset) -> dict[str, int]:
     counts = dict(dataset.items.values_list("role").annotate(Count("pk")))
     return {role: counts.get(role, 0) for role in Item.Role.values}
+
+
+def target_levels(dataset: Dataset) -> dict[str, list[str]]:
+    """The factors, then the other columns that sort every target into a few classes."""
+    targets = Stimulus.objects.filter(item__dataset=dataset, item__role=Item.Role.TARGET)
+    rows = list(targets.order_by("pk").values_list("levels", flat=True))
+    found = dict(dataset.factors)
+    for column in dataset.columns:
+        levels = list(dict.fromkeys(row.get(column) for row in rows))
+        if None not in levels and 2 <= len(levels) <= min(_MOST_CLASSES, len(rows) // 2):
+            found.setdefault(column, levels)
+    return found
 
 
 def materials_csv(dataset: Dataset) -> Iterator[str]:

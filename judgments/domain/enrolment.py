@@ -38,7 +38,7 @@ class ListCount:
         return self.finished + self.active
 
     @property
-    def left(self) -> int:
+    def dropped(self) -> int:
         return self.arrived - self.taken
 
 

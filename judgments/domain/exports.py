@@ -1,12 +1,17 @@
 """A study's trial table and its lists, as CSV."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from django.db.models import F, QuerySet
 
-from judgments.models import Judgment, Participation, Stimulus, Study
+import sayso
+from judgments.models import Item, Judgment, Participation, Stimulus, Study
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS
 from sayso.io.export import csv_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def judgments_of(studies: Sequence[Study], *, simulated: bool) -> QuerySet[Judgment]:
@@ -22,6 +27,18 @@ def trials_csv(studies: Sequence[Study], *, simulated: bool) -> Iterator[str]:
     columns = studies[0].dataset.columns
     rows = (row for study in studies for row in _trial_rows(study, columns, simulated))
     return csv_lines([*TRIAL_COLUMNS, *columns, *STUDY_COLUMNS], rows)
+
+
+def trial_table(studies: Sequence[Study], *, simulated: bool) -> "pd.DataFrame":
+    """Read back from the export, so that a report and `sayso analyze` cannot disagree."""
+    trials = sayso.read_results("".join(trials_csv(studies, simulated=simulated)).encode())
+    trials.attrs["notices"] = []  # How we read our own export is of no interest.
+    return trials
+
+
+def has_answers(study: Study, *, simulated: bool) -> bool:
+    answers = judgments_of([study], simulated=simulated)
+    return answers.exclude(trial__stimulus__item__role=Item.Role.PRACTICE).exists()
 
 
 def _trial_rows(study: Study, columns: list[str], simulated: bool) -> Iterator[list[object]]:

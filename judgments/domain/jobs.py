@@ -1,5 +1,6 @@
 """Lease, stop and resume jobs. Each change is one conditional UPDATE, so workers cannot collide."""
 
+import json
 import secrets
 from datetime import timedelta
 from typing import Any
@@ -33,7 +34,7 @@ def claim_job() -> Job | None:
         if candidate.update(
             state=Job.State.RUNNING, lease=lease, leased_until=now + LEASE, attempts=attempts + 1
         ):
-            return Job.objects.select_related("dataset").filter(pk=pk, lease=lease).first()
+            return Job.objects.filter(pk=pk, lease=lease).first()
     return None
 
 
@@ -41,6 +42,12 @@ def renew_lease(job: Job, *, done: int | None = None) -> None:
     # Progress shows that the job is no crash loop, so its attempts count afresh.
     progress = {} if done is None else {"done": done, "attempts": 1}
     if not _update_own(job, leased_until=timezone.now() + LEASE, **progress):
+        raise LeaseLostError
+
+
+def store_result(job: Job, result: dict[str, Any]) -> None:
+    """Also a partial result, from which the job carries on after a stop."""
+    if not _update_own(job, result=json.dumps(result, allow_nan=False)):
         raise LeaseLostError
 
 

@@ -6,57 +6,65 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.core.cache import cache
+from django.db.models import Count, Max
 from django.utils.safestring import SafeString
 
 import sayso
-from judgments.domain.exports import judgments_of, trials_csv
-from judgments.models import Dataset, Item, Study
+from judgments.domain.datasets import target_levels
+from judgments.domain.exports import has_answers, judgments_of, trial_table
+from judgments.models import Dataset, Study
 from judgments.rendering import Chapter, render_chapters
 from sayso.wording import counted, listed
 
 _CACHE_SECONDS = 3600
 
 
-def render_report(studies: Sequence[Study], *, simulated: bool) -> SafeString | None:
-    """Studies of one dataset are pooled where they asked the same thing; None without answers."""
+def render_report(
+    studies: Sequence[Study], *, simulated: bool, **choices: Any
+) -> SafeString | None:
+    """Studies of one dataset are pooled where they asked the same thing; None without answers.
+
+    ``choices`` are further arguments of `sayso.analyze`.
+    """
     alike: dict[str, list[Study]] = defaultdict(list)
     for s in studies:
-        answers = judgments_of([s], simulated=simulated)
-        if answers.exclude(trial__stimulus__item__role=Item.Role.PRACTICE).exists():
+        if has_answers(s, simulated=simulated):
             asked = [s.task, s.question, s.labels, s.contrast_factor, s.signal, s.noise]
             alike[repr(asked)].append(s)
     if not alike:
         return None
 
-    titled = len(studies) > 1
-    tables = [(g, "".join(trials_csv(g, simulated=simulated)).encode()) for g in alike.values()]
-    digest = hashlib.sha256(repr([titled, alike]).encode())
-    for _, table in tables:
-        digest.update(table)
-    report: SafeString | None = cache.get_or_set(
-        f"report/{digest.hexdigest()}",
-        lambda: render_chapters([_chapter(group, table, titled) for group, table in tables]),
-        _CACHE_SECONDS,
-    )
+    def render() -> SafeString:
+        titled = len(studies) > 1
+        return render_chapters(
+            [_chapter(group, simulated, titled, choices) for group in alike.values()]
+        )
+
+    # Answers are never changed, so their number and the latest one identify them.
+    data = judgments_of(studies, simulated=simulated).aggregate(Count("pk"), Max("received_at"))
+    key = repr([[s.pk for s in studies], alike, simulated, data, choices])
+    digest = hashlib.sha256(key.encode()).hexdigest()
+    report: SafeString | None = cache.get_or_set(f"report/{digest}", render, _CACHE_SECONDS)
     return report
 
 
 def analysis_options(study: Study) -> dict[str, Any]:
     """Signal against noise, within each combination of the other factors."""
-    factor, levels = study.contrast_factor, dict(study.dataset.factors)
+    factor, crossed = study.contrast_factor, [name for name, _ in study.dataset.factors]
     if not factor:
         return {}
+    others = [level for level in target_levels(study.dataset)[factor] if level not in study.signal]
     return {
         "signal": {factor: study.signal},
-        "noise": {factor: study.noise or [v for v in levels[factor] if v not in study.signal]},
-        "by": [name for name in levels if name != factor],
+        "noise": {factor: study.noise or others},
+        "by": [name for name in crossed if name != factor],
     }
 
 
-def _chapter(studies: list[Study], table: bytes, titled: bool) -> Chapter:
-    study = studies[0]
-    trials = sayso.read_results(table)
-    trials.attrs["notices"] = []  # How we read our own export is of no interest.
+def _chapter(
+    studies: list[Study], simulated: bool, titled: bool, choices: dict[str, Any]
+) -> Chapter:
+    study, trials = studies[0], trial_table(studies, simulated=simulated)
     remarks = []
     if unfinished := trials.loc[trials["finished"] == "no", "participant"].nunique():
         remarks.append(f"Includes {counted(unfinished, 'participant')} who did not finish (yet).")
@@ -71,9 +79,13 @@ def _chapter(studies: list[Study], table: bytes, titled: bool) -> Chapter:
             remarks.append("Signal detection appears once signal and noise both have answers.")
             options = {}
         elif study.dataset.kind == Dataset.Kind.ROUND_TRIP:
+            unchanged = counted(int((trials["flags"] == "unchanged").sum()), "answer")
             remarks.append(
-                "Signal detection here shows how well people tell these versions apart. "
-                "A translated sentence need not be ungrammatical."
+                "Signal detection here shows how well people tell these versions apart. A "
+                "translated sentence need not be ungrammatical, and some come back unchanged "
+                f"({unchanged} here)."
             )
+    if not options:
+        choices = choices | {"per_participant": False}
     title = f"{study.task_summary}: {listed(studies)}" if titled else ""
-    return Chapter(sayso.analyze(trials, **options), title, remarks)
+    return Chapter(sayso.analyze(trials, **options, **choices), title, remarks)

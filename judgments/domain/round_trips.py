@@ -27,6 +27,7 @@ def start_round_trips(
         dataset = store_originals(project, sentences, name=name, pivots=pivots)
         Job.objects.create(
             kind=JOB_KIND,
+            project=project,
             dataset=dataset,
             options={"engine": engine, "source": source},
             total=len(sentences) * len(pivots),
@@ -47,7 +48,7 @@ def store_originals(
         is_ready=False,
         factors=[[FACTOR, conditions]],
         conditions=conditions,
-        columns=[FACTOR],
+        columns=[FACTOR, "flags"],
     )
     items = Item.objects.bulk_create(
         Item(dataset=dataset, label=str(number), position=number) for number in sentences
@@ -72,7 +73,10 @@ def store_round_trips(
     item_ids = dict(items.values_list("position", "pk"))
     stimuli = Stimulus.objects.bulk_create(
         Stimulus(
-            item_id=item_ids[t.source_id], condition=t.pivot, text=t.text, levels={FACTOR: t.pivot}
+            item_id=item_ids[t.source_id],
+            condition=t.pivot,
+            text=t.text,
+            levels={FACTOR: t.pivot} | ({"flags": t.flags} if t.flags else {}),
         )
         for t in trips
     )
@@ -92,7 +96,7 @@ def store_round_trips(
 
 def translate_missing(job: Job, report_progress: Callable[[int], None]) -> None:
     """Translate what is not stored yet. ``report_progress`` raises once the job is not ours."""
-    dataset, source = job.dataset, job.options["source"]
+    dataset, source = Dataset.objects.get(jobs=job), job.options["source"]
     engine, pivots = get_engine(job.options["engine"]), dataset.conditions[1:]
     check_pivots(engine, source, pivots)
     version = engine.version()

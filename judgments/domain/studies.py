@@ -6,6 +6,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from judgments.domain.datasets import stimuli_of, target_levels
 from judgments.models import (
     Dataset,
     Item,
@@ -93,16 +94,19 @@ def _discard_participations(study: Study) -> None:
 
 
 def _deal_lists(study: Study) -> None:
-    versions: dict[int, dict[str, int]] = defaultdict(dict)
-    shared = []
-    stimuli = Stimulus.objects.filter(item__dataset=study.dataset).order_by("item__position")
-    for pk, item, role, condition in stimuli.values_list("pk", "item", "item__role", "condition"):
-        if role == Item.Role.TARGET:
-            versions[item][condition] = pk
+    dataset, shared = study.dataset, []
+    between = [name for name in target_levels(dataset) if name not in dict(dataset.factors)]
+    versions: dict[int, dict[str, Stimulus]] = defaultdict(dict)
+    for stimulus in stimuli_of(dataset):
+        if stimulus.item.role == Item.Role.TARGET:
+            versions[stimulus.item_id][stimulus.condition] = stimulus
         else:
-            shared.append(pk)
+            shared.append(stimulus.pk)
 
-    item_sets = [[found[name] for name in study.dataset.conditions] for found in versions.values()]
+    # Rotate within each class of item: if classes alternated, a list would tie each to a condition.
+    sets = [[found[name] for name in dataset.conditions] for found in versions.values()]
+    sets.sort(key=lambda found: [found[0].levels[name] for name in between])
+    item_sets = [[stimulus.pk for stimulus in found] for found in sets]
     lists = latin_square(item_sets, study.items_per_list)
     if (length := len(lists[0]) + len(shared)) > MAX_TRIALS:
         raise InputError(

@@ -2,7 +2,9 @@
 
 from django.db import models
 
+from judgments.models.accounts import Project
 from judgments.models.materials import Dataset
+from judgments.models.studies import Study
 
 
 class Job(models.Model):
@@ -16,8 +18,12 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     kind = models.CharField(max_length=40)
-    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="jobs")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="jobs")
     options = models.JSONField(default=dict)
+    # JSON as text, with a format version: PostgreSQL's own type would reorder the coefficients.
+    result = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)

@@ -54,7 +54,7 @@ class Participation(models.Model):
     def status(self) -> str:
         if self.finished_at:
             return "finished"
-        return "active" if self.expires_at > timezone.now() else "left"
+        return "active" if self.expires_at > timezone.now() else "dropped"
 
 
 class Trial(models.Model):

@@ -17,7 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from judgments.domain.answers import Answer, OutOfOrderError, record_judgment
 from judgments.domain.enrolment import NotAdmittedError, check_admission, enrol_participant
-from judgments.models import Participation, Study, Trial
+from judgments.models import Item, Participation, Study, Trial
 from sayso import InputError
 
 MAX_BODY_BYTES = 2_000
@@ -89,9 +89,10 @@ def task(request: HttpRequest, token: str) -> HttpResponse:
     sitting = get_object_or_404(Participation.objects.select_related("study"), token=token)
     study = sitting.study
     # Only the sentences: conditions, and which ones are fillers, stay on the server.
-    texts = sitting.trials.order_by("position").values_list("stimulus__text", flat=True)
+    rows = sitting.trials.order_by("position").values_list("stimulus__text", "stimulus__item__role")
     plan = {
-        "sentences": list(texts),
+        "sentences": [text for text, _ in rows],
+        "practice": sum(role == Item.Role.PRACTICE for _, role in rows),
         "answered": sitting.answer_count,
         "confidence": study.has_confidence,
         "points": len(study.labels),

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 from django.test import Client
 
+import sayso
 from judgments.admin.site import ROUTES
-from judgments.models import Membership, Study, User
+from judgments.models import Job, Membership, Study, User
 from tests.factories import enrol, finish, make_study
 
 OWNED = [route for route in ROUTES if "<" in route]
@@ -12,7 +15,15 @@ OWNED = [route for route in ROUTES if "<" in route]
 def urls(project):
     study = make_study(project)
     finish(enrol(study))
-    keys = {"projects": project.pk, "datasets": study.dataset_id, "studies": study.slug}
+    result = sayso.power(sayso.Assumptions(1), participants=[4], items=[4], simulations=10)
+    stored = json.dumps(result.to_dict())
+    job = Job.objects.create(kind="power", project=project, state="done", result=stored)
+    keys = {
+        "jobs": job.pk,
+        "projects": project.pk,
+        "datasets": study.dataset_id,
+        "studies": study.slug,
+    }
     parts = (route.split("/", 2) for route in OWNED)
     return [f"/admin/{kind}/{keys[kind]}/{rest}" for kind, _, rest in parts]
 

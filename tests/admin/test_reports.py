@@ -77,3 +77,16 @@ def test_the_command_on_the_page_reproduces_its_tables(owner, project, tmp_path,
 
     assert len(cells(page.text)) > 30
     assert cells((tmp_path / "out/report.html").read_text()) == cells(page.text)
+
+
+def test_a_plain_list_of_good_and_bad_sentences_gets_signal_detection(owner, project):
+    dataset = make_dataset(project, b"item,kind,text\n1,good,A\n2,bad,B\n3,good,C\n4,bad,D")
+    form = owner.get(f"/admin/datasets/{dataset.pk}/new-study/").context["form"]
+    study = make_study(dataset=dataset, **CONTRAST)
+    finish(enrol(study), sensible)
+
+    assert ("0", "kind") in form.fields["contrast_factor"].choices
+    assert (
+        "signal is “good” and noise is “bad”"
+        in owner.get(f"/admin/studies/{study.slug}/report/").text
+    )

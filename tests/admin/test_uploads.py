@@ -50,11 +50,12 @@ def test_a_round_trip_job_shows_progress_and_can_be_cancelled_and_resumed(owner,
     needs.apertium()
     form = {"name": "Set", "typed": "One.\nTwo.", "source": "en", "pivots": ["es"]}
     page = owner.post(f"/admin/projects/{project.pk}/round-trip/", form).url
+    job = f"/admin/jobs/{Job.objects.get().pk}/"
 
-    assert "0 of 2 round trips" in owner.get(f"{page}progress/").text
-    assert "was cancelled" in owner.post(f"{page}cancel/", follow=True).text
-    assert owner.get(f"{page}progress/").headers["HX-Refresh"] == "true"
-    owner.post(f"{page}resume/")
+    assert "0 of 2 round trips" in owner.get(f"{job}progress/").text
+    assert "was cancelled" in owner.post(f"{job}cancel/", follow=True).text
+    assert owner.get(f"{job}progress/").headers["HX-Refresh"] == "true"
+    owner.post(f"{job}resume/")
     assert Job.objects.get().state == "queued"
     owner.post(f"{page}delete/")
     assert not Dataset.objects.exists()

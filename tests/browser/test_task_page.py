@@ -130,3 +130,14 @@ def test_the_pages_and_their_assets_are_under_100_kb(link, open_page):
     size += sum(len(response.body()) for response in responses if response.status == 200)
 
     assert 10_000 < size < 100_000
+
+
+def test_two_keys_hit_together_answer_one_trial(page, server):
+    do.begin(page)
+    page.evaluate("""() => {
+        for (const type of ["keydown", "keyup"]) for (const key of "12")
+            document.dispatchEvent(new KeyboardEvent(type, {key, code: `Digit${key}`}));
+    }""")
+    page.keyboard.type("33333")
+
+    assert finish_and_read(page, server) == "133333"

@@ -81,7 +81,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)
     do.click(admin, "Upload materials")
-    do.choose_file(admin, "CSV file", materials_csv())
+    do.choose_file(admin, "CSV file", materials_csv(fillers=1) + b"\n900,practice,,,Warm up.")
     do.click(admin, "Check the file")
     do.click(admin, "Store the materials")
     do.describe_study(admin, "Ten", factor="kind", signal="good", likert=list("abcdefghij"))
@@ -89,6 +89,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
 
     page = open_page(do.publish(admin))
     do.begin(page)
+    expect(page.get_by_text("Practice 1 of 1")).to_be_visible()
     pressed = []
     for key, rating in zip("095172", [10, 9, 5, 1, 7, 2], strict=True):
         pressed.append((do.sentence(page), str(rating)))
@@ -96,7 +97,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     expect(page.locator("#code")).to_have_text("THANKS42")
 
     do.click(admin, "Report")
-    expect(admin.locator(".report")).to_contain_text("6 answers from 1 participant")
+    expect(admin.locator(".report")).to_contain_text("5 answers from 1 participant")
     assert [(row["text"], row["response"]) for row in do.download_trials(admin)] == pressed
 
 
@@ -133,3 +134,16 @@ def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     rows = do.download_trials(admin)
     assert [(row["text"], row["response"]) for row in rows] == tapped
     assert sorted(row["pivot"] for row in rows) == ["es", "es", "original", "original"]
+
+
+def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, open_page):
+    admin = open_page(server.url, phone=True)
+    do.start_project(admin, server)
+    do.click(admin, "How many participants?")
+    admin.get_by_label("Simulations per design").fill("10")
+    do.click(admin, "Simulate")
+
+    expect(admin.get_by_role("img", name="Power with its 95% interval")).to_be_visible(
+        timeout=60_000
+    )
+    do.check_page(admin)

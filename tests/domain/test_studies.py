@@ -55,3 +55,13 @@ def test_real_answers_cannot_be_deleted():
         delete_study(study)
     with pytest.raises(InputError):
         delete_dataset(study.dataset)
+
+
+def test_a_list_does_not_tie_a_class_of_items_to_a_condition():
+    rows = [f"{n},{'xy'[n % 2]},{kind},{'xy'[n % 2]} {kind}" for n in range(4) for kind in "ab"]
+    dataset = make_dataset(content="\n".join(["item,verb,kind,sentence", *rows]).encode())
+    first = [
+        row["text"] for row in rows_of(lists_csv(make_study(dataset=dataset))) if row["list"] == "1"
+    ]
+
+    assert sorted(first) == ["x a", "x b", "y a", "y b"]

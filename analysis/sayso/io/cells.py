@@ -8,6 +8,8 @@ import pandas as pd
 from sayso.errors import InputError
 from sayso.wording import listed, quoted
 
+MOST_LEVELS = 12
+_MOST_SPELLINGS = 200
 # Letter case matters in a label: "null" is a common level, as in null and overt subjects.
 NO_LABEL = frozenset({"", "NA", "N/A", "#N/A", "NaN", "NULL"})
 NO_ANSWER = NO_LABEL | {word.lower() for word in NO_LABEL} | {"Null", "None", "none"}
@@ -25,6 +27,33 @@ def as_labels(cells: pd.Series, missing: Container[str]) -> pd.Series:
         return None if cell.strip() in missing else cell.strip()
 
     return each_distinct(cells, label, "str")
+
+
+def unify_case(labels: pd.Series, notices: list[str]) -> pd.Series:
+    """Read `Good` as the commoner `good`. Single letters stay apart: `A` and `a` may differ."""
+    counts = labels.value_counts()
+    if len(counts) > _MOST_SPELLINGS:
+        return labels
+    usual: dict[str, str] = {}
+    for label in counts.index:
+        meant = usual.setdefault(label.casefold(), label)
+        if meant != label and len(label) > 1:
+            labels = labels.replace(label, meant)
+            notices.append(f"Read {quoted(label)} as {quoted(meant)} in {quoted(labels.name)}.")
+    return labels
+
+
+def has_levels(labels: pd.Series) -> bool:
+    """Whether a column looks like a factor: a few words, each used more than once."""
+    levels = labels.dropna().unique()
+    is_few = 2 <= len(levels) <= min(MOST_LEVELS, len(labels) // 2)
+    return is_few and all(isinstance(v, str) and as_number(v) is None for v in levels)
+
+
+def join_levels(columns: list[pd.Series]) -> pd.Series:
+    first, *rest = (column.astype("str").fillna("") for column in columns)
+    joined = first.str.cat([column.to_numpy() for column in rest], sep="_") if rest else first
+    return joined.str.strip("_").replace("", None)
 
 
 def as_number(cell: str) -> float | None:

@@ -26,12 +26,16 @@ USUAL_NAMES = {
     "workerid rater raterid annotator respondent prolificpid pid",
     "item": "item itemid itemset itemnumber itemno itemnum set sentenceid sourceid",
     "condition": "condition cond conditionname",
-    "text": "text sentence sentences content stimulus",
+    "text": "sentence sentences text content stimulus",
     "response": "response rating judgment judgement rawjudgment rawjudgement answer acceptability "
     "decision resp score",
     "confidence": "confidence conf confidencerating certainty",
     "rt_ms": "rtms rt reactiontime responsetime",
 }
+
+
+class NoColumnError(InputError):
+    pass
 
 
 def plain(name: str) -> str:
@@ -55,4 +59,6 @@ def find_column(columns: Iterable[str], name: str) -> str:
     for column in columns:
         if plain(column) == plain(name):
             return column
-    raise InputError(f"There is no column {quoted(name)}. The columns are {listed(columns, 30)}.")
+    raise NoColumnError(
+        f"There is no column {quoted(name)}. The columns are {listed(columns, 30)}."
+    )

@@ -53,8 +53,10 @@ def _usual_values(column: pd.Series, item: pd.Series) -> set[str]:
 
 def find_factors(levels: pd.DataFrame, item: pd.Series) -> list[str]:
     """Columns whose values recur across item sets and vary within them, less the redundant."""
+    in_sets = item.duplicated(keep=False)  # Unmarked fillers must not outvote the item sets.
+    levels, item = levels[in_sets], item[in_sets]
     factors = []
-    for name in levels:
+    for name in levels if in_sets.any() else []:
         column = levels[name]
         varies = (column[column != ""].groupby(item).nunique() > 1).sum() * 2 >= item.nunique()
         recurs = column.isin(_usual_values(column, item)).mean() >= 0.5
@@ -79,8 +81,12 @@ def check_crossing(factors: pd.DataFrame, item: pd.Series, notices: list[str]) -
     sets: dict[str, dict[Cell, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row, levels in zip(factors.index, factors.to_numpy().tolist(), strict=True):
         sets[item[row]][tuple(levels)].append(row)
-    in_sets = Counter(cell for cells in sets.values() for cell in cells)
-    design = [cell for cell, count in in_sets.items() if count * 2 >= len(sets)]
+    if len(factors.columns) and all(len(cells) == 1 for cells in sets.values()):
+        return [
+            f"No item set varies {listed(factors)}, so untick that. A column that differs only "
+            "between items can still tell signal from noise."
+        ]
+    design = _usual_design(list(sets.values()))
     if not design or len(design) > MAX_CONDITIONS:
         return [
             f"The item sets do not share a design of up to {MAX_CONDITIONS} conditions over "
@@ -94,6 +100,14 @@ def check_crossing(factors: pd.DataFrame, item: pd.Series, notices: list[str]) -
     if len(design) < possible:
         notices.append(f"Only {len(design)} of the {possible} combinations of levels occur.")
     return [p for label, cells in sets.items() for p in _check_set(label, cells, design, names)]
+
+
+def _usual_design(sets: list[dict[Cell, list[int]]]) -> list[Cell]:
+    """The cells that most item sets have. The first of the fullest sets breaks a tie."""
+    voters = [cells for cells in sets if len(cells) > 1] or sets
+    votes = Counter(cell for cells in voters for cell in cells)
+    fullest = max(voters, key=len)
+    return [cell for cell, n in votes.items() if 2 * n + (cell in fullest) > len(voters)]
 
 
 def _check_set(
@@ -125,4 +139,7 @@ def _check_set(
     rows = sorted(row for found in cells.values() for row in found)
     place = f"Row {rows[0]}" if len(rows) == 1 else f"Rows {rows[0]} to {rows[-1]}"
     lacks = f"{place}: item {quoted(label)} has no sentence for"
+    if len(rows) == 1 and missing:
+        remedy = "Add its other versions, or mark it as a filler in a column “role”."
+        return [f"{lacks} {next(iter(missing))}. {remedy}"]
     return problems + [f"{lacks} {text}. Add a row for it." for text in missing]

@@ -9,6 +9,7 @@ from sayso.errors import InputError
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, find_column, recognise
 from sayso.io.export import unguard
 from sayso.io.factors import check_crossing, condition_name, find_factors, unify_spelling
+from sayso.io.items import choose_item_column, find_slips, join_versions
 from sayso.io.roles import find_roles, name_extras
 from sayso.io.sentences import MAX_CHARACTERS
 from sayso.io.table import read_table
@@ -82,7 +83,10 @@ def read_materials(source: Source, *, factors: Sequence[str] | None = None) -> M
     text, item, role, levels = _split_columns(table.name, cells)
     is_target = role == "target"
     notices = list(table.notices)
+    item[is_target] = join_versions(item[is_target], levels, notices)
+    levels = levels.mask((levels == "NA") & ~is_target.to_numpy()[:, None], "")
     levels = unify_spelling(levels, item, is_target, notices)
+    notices += find_slips(text, item, role)
 
     columns = list(levels)
     if factors is None:
@@ -129,13 +133,15 @@ def _split_columns(
     name: str, cells: pd.DataFrame
 ) -> tuple[pd.Series, pd.Series, pd.Series, pd.DataFrame]:
     """The sentences, item labels and roles, and the remaining columns."""
-    found = {key: recognise(cells, key) for key in ("text", "item")}
+    found = {}
     for key, title in (("text", "sentence"), ("item", "item")):
-        if found[key] is None:
+        if (column := recognise(cells, key)) is None:
             raise InputError(
                 f"{name} has no column named “{title}”. Its columns are {listed(cells)}; "
                 "rename one in the first row, or add it."
             )
+        found[key] = column
+    found["item"] = choose_item_column(cells, found["item"])
     rest = cells.drop(columns=list(found.values()))
     role, role_columns = find_roles(cells[found["item"]], rest)
     rest = rest.drop(columns=role_columns)
@@ -146,7 +152,7 @@ def _split_columns(
     if kept.has_duplicates:
         doubled = kept[kept.duplicated()][0]
         raise InputError(f"The column name {quoted(doubled)} is needed for the export. Rename it.")
-    return cells[found["text"]], cells[found["item"]], role, rest
+    return cells[found["text"]], cells[found["item"]].copy(), role, rest
 
 
 def _check_cells(

@@ -11,6 +11,14 @@ _LIST = re.compile(rf"\[? ?(?:{_NUMBER}(?: *, *{_NUMBER})*)? ?\]?")
 _SAMPLE = 200
 
 
+def is_scale_column(labels: pd.Series) -> bool:
+    """SMOG names its scale in MOP, and our own export has the scale's size."""
+    name = plain(str(labels.name))
+    if name == "mop":
+        return bool(labels.dropna().astype("str").str.fullmatch(r"(?i)mop\d+").all())
+    return name == "scalepoints"
+
+
 def find_rating_list(cells: pd.DataFrame) -> str | None:
     for column in cells:
         if plain(column) == "ratinglist":

@@ -39,6 +39,13 @@ def read_responses(labels: pd.Series, yes: str | None) -> pd.Series:
     return as_numbers(labels, "Correct it, or name the column of answers with --response.")
 
 
+def read_choices(labels: pd.Series, first: pd.Series, second: pd.Series) -> pd.Series:
+    """An answer that names one of the two conditions shown becomes its position."""
+    if ((labels == first) | (labels == second) | labels.isna()).all():
+        return labels.mask(labels == first, "1").mask(labels == second, "2")
+    return labels
+
+
 def _strays_among_decisions(labels: pd.Series) -> list[str]:
     answers = labels.dropna()
     strays = answers[~answers.str.casefold().isin(_YES | _NO)]

@@ -6,50 +6,58 @@ from sayso.io.columns import plain
 from sayso.wording import quoted
 
 _WORDS = {
-    "filler": r"(?:filler|distractor|distracter)s?(?![a-z])",
-    "practice": r"(?:practice|training|warm-?up)(?![a-z])",
+    "filler": r"(?:fill|fillers?|distract[oe]rs?)",
+    "practice": r"(?:practice|training|warm-?up)",
 }
 _TARGET = r"(?:targets?|experimental|exp|critical|test|item|)"
+_PLAIN_FILLER = r"fillers?(?:[-_](?:good|bad|(?:un)?gram\w*))?"
 _TICKED = ["yes", "y", "true", "1", "x"]
 _UNTICKED = ["no", "n", "false", "0", ""]
 
 
 def find_roles(item: pd.Series, rest: pd.DataFrame) -> tuple[pd.Series, list[str]]:
-    """Each row's role, and the columns that say nothing else.
-
-    A role is given in a column of its own, or by its word in the item's name or in a level.
-    With no such column, a lone row without any level is a filler too.
-    """
+    """Each row's role, and the column that says nothing else. Such a column has the last word."""
     role = pd.Series("target", index=item.index, dtype="str")
-    own = []
-    for title, column in [(None, item), *rest.items()]:
-        cells = column.str.casefold()
-        marks = {name: cells.str.match(pattern) for name, pattern in _WORDS.items()}
-        if plain(title or "") in ("filler", "isfiller") and cells.isin(_TICKED + _UNTICKED).all():
-            marks, unmarked = {"filler": cells.isin(_TICKED)}, cells.isin(_UNTICKED)
-        else:
-            unmarked = cells.str.fullmatch(_TARGET)
-        marked = pd.concat(marks, axis=1).any(axis=1)
-        if _is_a_level(marked, item, unmarked):
-            continue
-        for name, rows in marks.items():
-            role[rows] = name
-        only_roles = unmarked | cells.isin([*_WORDS, *_TICKED])
-        if title and only_roles.all() and (marked.any() or plain(title) in ("role", "filler")):
-            own.append(title)
+    for title in sorted(rest, key=lambda name: plain(name) != "role"):
+        if marks := _role_column(plain(title), rest[title].str.casefold(), item):
+            for name, rows in marks.items():
+                role[rows] = name
+            return role, [title]
 
-    described = rest.drop(columns=own) != ""
-    if not own and described.any(axis=None):
-        lone = ~item.duplicated(keep=False) | (item == "")
-        role[(role == "target") & lone & ~described.any(axis=1)] = "filler"
-    return role, own
+    # Otherwise a role's word may be in a level or a note too, so the row must also stand apart.
+    lone = ~item.duplicated(keep=False) | (item == "")
+    for title in rest:
+        # Except that fillers numbered from 1 share their numbers with item sets.
+        marked = rest[title].str.casefold().str.fullmatch(_PLAIN_FILLER)
+        role[marked & (not _is_a_level(marked, item))] = "filler"
+    for name, word in _WORDS.items():
+        in_label = rf"(?:\S*[-_.\d])?{word}(?:[-_.\d]\S*| \w+)?"
+        role[item.str.casefold().str.fullmatch(in_label)] = name
+        for title in rest:
+            role[lone & rest[title].str.casefold().str.fullmatch(in_label)] = name
+
+    if not lone.all():
+        blank = rest.isin(["", "NA"]).all(axis=1) & (rest.shape[1] > 0)
+        stems = item.str.rstrip("0123456789")
+        named_apart = (stems != "") & stems.duplicated(keep=False) & ~stems.isin(stems[~lone])
+        role[(role == "target") & lone & (blank | named_apart)] = "filler"
+    return role, []
 
 
-def _is_a_level(marked: pd.Series, item: pd.Series, unmarked: pd.Series) -> bool:
+def _role_column(title: str, cells: pd.Series, item: pd.Series) -> dict[str, pd.Series]:
+    if title in ("filler", "isfiller") and cells.isin(_TICKED + _UNTICKED).all():
+        ticked = cells.isin(_TICKED)
+        return {} if _is_a_level(ticked, item) else {"filler": ticked}
+    marks = {name: cells.str.fullmatch(word) for name, word in _WORDS.items()}
+    marked = marks["filler"] | marks["practice"]
+    says_only_roles = (marked | cells.str.fullmatch(_TARGET)).all()
+    return marks if says_only_roles and (marked.any() or title == "role") else {}
+
+
+def _is_a_level(marked: pd.Series, item: pd.Series) -> bool:
     """In a filler-gap design "filler" is a level, which half the rows of every item set have."""
-    halves = (marked.groupby(item).mean() == 0.5).all()
-    names_targets = unmarked.any() and str(unmarked.name).casefold() != "filler"
-    return bool(halves and not names_targets)
+    in_sets = item.duplicated(keep=False)
+    return bool(in_sets.any() and (marked[in_sets].groupby(item).mean() == 0.5).all())
 
 
 def name_extras(item: pd.Series, role: pd.Series, problems: list[str]) -> pd.Series:

@@ -28,6 +28,8 @@ class Text:
 
 def read_text(source: Source, *, max_bytes: int, encoding: str | None = None) -> Text:
     """Read a path, or the bytes of an upload. A guessed encoding comes with a notice."""
+    if not isinstance(source, str | bytes | PathLike):
+        raise InputError(f"Give a file's path or its bytes, and not a {type(source).__name__}.")
     name = "The file" if isinstance(source, bytes) else Path(source).name
     data = source if isinstance(source, bytes) else _read_bytes(Path(source), max_bytes)
     if len(data) > max_bytes:

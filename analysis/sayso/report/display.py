@@ -1,20 +1,21 @@
-"""Show an analysis in a terminal or a notebook."""
+"""Show a result in a terminal or a notebook."""
 
 import textwrap
 from html import escape
 
-from sayso.analysis import Analysis
 from sayso.report.parts import Section, Table
 from sayso.report.sections import build_sections
+from sayso.result import Result
 
 
-def as_text(analysis: Analysis, *, notices: bool = True) -> str:
+def as_text(result: Result, *, notices: bool = True) -> str:
     blocks = []
-    for place, section in enumerate(build_sections(analysis)):
+    for section in build_sections(result, notices=notices):
         blocks.append(f"{section.title}\n{'=' * len(section.title)}")
-        blocks += [textwrap.fill(paragraph, 96) for paragraph in section.paragraphs]
+        paragraphs = [*(f"WARNING: {warning}" for warning in section.warnings), *section.paragraphs]
+        blocks += [textwrap.fill(paragraph, 96) for paragraph in paragraphs]
         blocks += map(_text_table, section.tables)
-        if section.notes and (notices or place > 0):
+        if section.notes:
             blocks.append("\n".join(f"- {note}" for note in section.notes))
     return "\n\n".join(blocks)
 
@@ -26,19 +27,21 @@ def _text_table(table: Table) -> str:
     return "\n".join([table.caption, *lines])
 
 
-def as_html(analysis: Analysis) -> str:
-    return "".join(map(_html_section, build_sections(analysis)))
+def as_html(result: Result) -> str:
+    return "".join(map(_html_section, build_sections(result)))
 
 
 def _html_section(section: Section) -> str:
     html = [f"<h3>{escape(section.title)}</h3>"]
+    html += [f"<p><strong>{escape(warning)}</strong></p>" for warning in section.warnings]
     html += [f"<p>{escape(paragraph)}</p>" for paragraph in section.paragraphs]
     for table in section.tables:
         rows = [("th", table.header), *(("td", row) for row in table.rows)]
-        html.append(f"<table><caption>{escape(table.caption)}</caption>")
+        opened = "" if table.is_detail else " open"
+        html.append(f"<details{opened}><summary>{escape(table.caption)}</summary><table>")
         for tag, row in rows:
             html += ["<tr>", *(f"<{tag}>{escape(cell)}</{tag}>" for cell in row), "</tr>"]
-        html.append("</table>")
+        html.append("</table></details>")
     html += [
         f'<img src="{plot.data_uri()}" alt="{escape(plot.caption)}">' for plot in section.plots
     ]

@@ -4,14 +4,19 @@ import base64
 import io
 import threading
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from sayso.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+MOST_PANELS = 40
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#8a9099",
     "axes.spines.right": False,
@@ -46,6 +51,7 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    is_detail: bool = False  # A page folds it away until it is asked for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +81,38 @@ class Section:
     tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
     notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
 
 
 def group_label(group: Mapping[str, str]) -> str:
     return ", ".join(group.values()) or "All"
+
+
+def later(name: str, *args: Any) -> Callable[[], "Figure"]:
+    """Name a function under `sayso.report.figures` without importing it yet."""
+    module, function = name.split(".")
+    return lambda: getattr(import_module(f"sayso.report.figures.{module}"), function)(*args)
+
+
+def p_value(p: float | None) -> str:
+    """
+    >>> p_value(0.03775), p_value(1e-9), p_value(None)
+    ('0.038', '< 0.001', '–')
+    """
+    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    return "–" if value is None else f"{value:z,.{digits}f}".replace("-", "−")
+
+
+def pooled_notes(results: Sequence[Any]) -> list[str]:
+    """Each note once, with the groups that it is about unless that is all of them."""
+    groups = defaultdict(list)
+    for result in results:
+        for note in result.notes:
+            groups[note].append(group_label(result.group))
+    return [
+        note if len(labels) == len(results) else f"{listed(labels)}: {note}"
+        for note, labels in groups.items()
+    ]

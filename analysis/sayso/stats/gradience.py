@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sayso.stats.roc import Floats
+from sayso.stats.arrays import Codes, Floats
 from sayso.stats.scale import Scale, Scores
 from sayso.stats.statistic import Statistic
-
-Codes = NDArray[np.intp]
 
 # Draws times sentences: keeps the Monte Carlo error of one-against-the-rest near 0.0005.
 _DRAW_BUDGET = 2_500_000

@@ -1,12 +1,13 @@
 """Put any kind of answer on one ordered scale, from the surest "no" to the surest "yes"."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from sayso.errors import InputError
+from sayso.stats.arrays import Codes, Flags, Floats
 from sayso.wording import counted
 
 MOST_POINTS = 12
@@ -34,8 +35,11 @@ class Scores:
     """For each trial its point on ``scale``, and its rating; these differ where bins are used."""
 
     scale: Scale
-    points: NDArray[np.intp]
-    ratings: NDArray[np.float64]
+    points: Codes
+    ratings: Floats
+
+    def __getitem__(self, rows: Any) -> "Scores":
+        return Scores(self.scale, self.points[rows], self.ratings[rows])
 
 
 def score_trials(trials: pd.DataFrame, points: int | None = None) -> Scores:
@@ -54,15 +58,13 @@ def score_trials(trials: pd.DataFrame, points: int | None = None) -> Scores:
     return _with_confidence(accepted, confidence.to_numpy(float), points, named)
 
 
-def _higher_accepts(response: pd.Series) -> tuple[NDArray[np.bool_], str]:
+def _higher_accepts(response: pd.Series) -> tuple[Flags, str]:
     if response.nunique() < 2:
         raise InputError(f"Every response is {response.iloc[0]:g}. Say what accepts with --yes.")
     return (response == response.max()).to_numpy(), f" The response {response.max():g} is “yes”."
 
 
-def _with_confidence(
-    accepted: NDArray[np.bool_], confidence: NDArray[np.float64], points: int | None, named: str
-) -> Scores:
+def _with_confidence(accepted: Flags, confidence: Floats, points: int | None, named: str) -> Scores:
     if points and points % 2:
         raise InputError(f"Yes/no with confidence has an even number of points, not {points}.")
     levels = _ratings(confidence, points and points // 2)
@@ -78,9 +80,11 @@ def _with_confidence(
     return Scores(scale, index, index + 1.0)
 
 
-def _ratings(ratings: NDArray[np.float64], points: int | None) -> Scores:
-    values = np.unique(ratings)
+def _ratings(ratings: Floats, points: int | None) -> Scores:
+    values, counts = np.unique(ratings, return_counts=True)
     whole = bool(np.all(values == np.round(values)))
+    if whole and not points:
+        _refuse_stray_codes(values, counts)
     if points:
         if not whole or values[0] < 1 or values[-1] > points:
             raise InputError(
@@ -91,7 +95,12 @@ def _ratings(ratings: NDArray[np.float64], points: int | None) -> Scores:
     elif whole and len(values) > 2 and values[-1] - values[0] < MOST_POINTS:
         values = np.arange(values[0], values[-1] + 1)  # A point that nobody used is still a point.
     if len(values) > MOST_POINTS:
-        return _binned(ratings, values[0], values[-1])
+        low, high = np.percentile(ratings, [1, 99])
+        if not points and 0 < high - low < (values[-1] - values[0]) / 2:
+            return binned(
+                ratings, low, high, "Ratings with a long tail (magnitude estimates?), 98%"
+            )
+        return binned(ratings, values[0], values[-1])
 
     first_yes = int(np.searchsorted(values, (values[0] + values[-1]) / 2, side="right"))
     description = f"Every rating is {values[0]:g}."
@@ -104,11 +113,24 @@ def _ratings(ratings: NDArray[np.float64], points: int | None) -> Scores:
     return Scores(scale, np.searchsorted(values, ratings), ratings)
 
 
-def _binned(ratings: NDArray[np.float64], low: float, high: float) -> Scores:
+def _refuse_stray_codes(values: Floats, counts: Codes) -> None:
+    """One 99 among ratings from 1 to 7 would move the middle of the scale past them all."""
+    runs = np.concatenate([[0], np.cumsum(np.diff(values) > 2)])
+    in_scale = runs == np.bincount(runs, counts).argmax()
+    if 2 < in_scale.sum() <= MOST_POINTS and 0 < counts[~in_scale].sum() < 0.1 * counts.sum():
+        stray = f"{values[~in_scale][0]:g}"
+        raise InputError(
+            f"Most answers are from {values[in_scale][0]:g} to {values[in_scale][-1]:g}, but there "
+            f"is also {stray}. If that stands for no answer, add --missing={stray}; otherwise give "
+            "the scale's size with --points."
+        )
+
+
+def binned(ratings: Floats, low: float, high: float, what: str = "Ratings") -> Scores:
     edges = np.linspace(low, high, SLIDER_BINS + 1)
     middles = (edges[:-1] + edges[1:]) / 2
     description = (
-        f"Ratings from {low:g} to {high:g}, in {SLIDER_BINS} equal bins for histograms, entropy "
+        f"{what} from {low:.4g} to {high:.4g}, in {SLIDER_BINS} equal bins for histograms, entropy "
         "and signal detection; for d′ and c, the upper half accepts the sentence."
     )
     labels = tuple(f"{middle:.3g}" for middle in middles)

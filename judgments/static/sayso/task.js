@@ -2,6 +2,7 @@
 import { Outbox } from "./outbox.js";
 
 const DOUBLE_CLICK_MS = 400;
+const CHORD_MS = 100;
 
 const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("plan").textContent);
@@ -11,6 +12,7 @@ let position = 0; // The trial on the screen, from 1.
 let step = null; // The group of buttons that is waiting for an answer.
 let shownAt = 0;
 let decision = null;
+let held = null; // The key of the last answer, while it is down.
 
 const outbox = new Outbox(`${location.pathname}answer/`, plan.answered, {
   stored(receipt) {
@@ -42,12 +44,19 @@ function showStep(id) {
   });
 }
 
+function phase() {
+  if (position <= plan.practice) return `Practice ${position} of ${plan.practice}`;
+  const isFirstReal = plan.practice > 0 && position === plan.practice + 1;
+  return isFirstReal ? "Practice is over; the study starts here." : "";
+}
+
 function nextTrial() {
   position = outbox.given + 1;
   byId("progress").value = outbox.given;
   if (position > total) return showScreen("saving");
   showScreen("trial");
   byId("sentence").textContent = plan.sentences[position - 1];
+  byId("phase").textContent = phase();
   showStep("response");
 }
 
@@ -78,7 +87,15 @@ document.addEventListener("keydown", (event) => {
   const button = buttonForKey(event);
   if (!button) return;
   event.preventDefault();
-  if (!event.repeat) choose(button, event);
+  // A finger that lands on two keys would answer the next sentence too.
+  const isChord = held && step.id === held.step && event.timeStamp - held.since < CHORD_MS;
+  if (event.repeat || isChord) return;
+  held = { code: event.code, step: step.id, since: event.timeStamp };
+  choose(button, event);
+});
+
+document.addEventListener("keyup", (event) => {
+  if (event.code === held?.code) held = null;
 });
 
 document.addEventListener("click", (event) => {

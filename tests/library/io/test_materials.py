@@ -78,6 +78,10 @@ def test_an_odd_capital_is_the_same_level():
         ("item,wh", "{},{}", "9,filler"),
         ("item,condition", "{},{}", "9,filler-good"),
         ("item,wh", "{},{}", "9,"),
+        ("item,wh", "{},{}", "9,NA"),
+        ("item,wh", "{},{}", "9,good_filler"),
+        ("item,wh", "{},{}", "1,filler"),
+        ("item,type,wh", "{},exp,{}", "9,fill,bare"),
         ("item,wh", "{},{}", "filler9,bare"),
     ],
 )
@@ -101,7 +105,12 @@ def test_fillers_numbered_from_one_do_not_join_the_item_sets():
 
 @pytest.mark.parametrize(
     ("column", "levels"),
-    [("role", ("agent", "theme")), ("filler", ("yes", "no")), ("site", ("filler", "gap"))],
+    [
+        ("role", ("agent", "theme")),
+        ("filler", ("yes", "no")),
+        ("site", ("filler", "gap")),
+        ("noun", ("distractor_sg", "distractor_pl")),
+    ],
 )
 def test_a_factor_may_be_called_role_or_filler(column, levels):
     materials = read(f"item,{column},sentence", *(f"{n},{v},S." for n in (1, 2) for v in levels))
@@ -156,3 +165,44 @@ def test_plain_sentences_keep_their_line_numbers():
 def test_too_many_plain_sentences_are_refused():
     with pytest.raises(sayso.InputError, match="the limit is 10,000"):
         read_sentences("\n".join(map(str, range(MAX_SENTENCES + 1))).encode())
+
+
+def test_a_roles_word_in_a_note_changes_no_role():
+    rows = ["1,target,a,filler is animate,S.", "1,target,b,practice,T.", "2,filler,,Training,F."]
+
+    assert roles(read("item,role,level,notes,sentence", *rows)) == {"1": "target", "2": "filler"}
+
+
+@pytest.mark.parametrize(
+    ("header", "start"),
+    [
+        ("item,condition", lambda n, c: f"{n}{c},{c}"),
+        ("item", lambda n, c: f"{n}{c}"),
+        ("item,set,condition", lambda n, c: f"{2 * n + 'ab'.index(c)},{n},{c}"),
+        ("experiment,item,condition", lambda n, c: f"{'xy'[n // 2]},{n % 2},{c}"),
+    ],
+)
+def test_item_sets_are_found_however_their_rows_are_numbered(header, start):
+    materials = read(
+        f"{header},sentence", *(f"{start(n, c)},S{n}{c}" for n in range(4) for c in "ab")
+    )
+
+    assert (len(roles(materials)), materials.conditions) == (4, ["a", "b"])
+
+
+def test_unmarked_fillers_do_not_outvote_the_item_sets():
+    rows = ["item,kind,sentence", "1,good,A", "1,bad,B", "2,good,C", "2,bad,D"]
+
+    assert len(roles(read(*rows, *(f"F{n},good,F" for n in range(9))))) == 11
+    assert all(
+        "mark it as a filler" in p for p in problems(*rows, *(f"{n},good,F" for n in range(5, 12)))
+    )
+
+
+def test_likely_slips_are_pointed_out():
+    notices = read("item,kind,sentence", "1,a,Same.", "1,b,Same.", "2,a,Fine.", "2,b,*Bad.").notices
+
+    assert [notice.split(",")[0][:30] for notice in notices] == [
+        "Check row 3: the same sentence",
+        "Check row 5: a leading *",
+    ]

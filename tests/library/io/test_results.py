@@ -108,3 +108,17 @@ def test_our_export_gives_back_the_sentences_it_was_given(texts):
     trials = sayso.read_results("".join(csv_lines(TRIAL_COLUMNS, rows)).encode())
 
     assert trials["text"].tolist() == texts
+
+
+def test_a_column_of_number_lists_does_not_replace_the_answers():
+    trials = sayso.read_results(b'item,rating,regions\n1,7,"2,3,4"\n2,1,"2,3,4"\n')
+
+    assert trials["response"].tolist() == [7, 1]
+
+
+def test_a_file_named_twice_is_refused_and_shared_ids_are_noticed():
+    first, second = b"subject,rating\n1,2\n", b"subject,rating\n1,3\n"
+
+    with pytest.raises(sayso.InputError, match="Name each file once"):
+        sayso.read_results([first, first])
+    assert "taken as one person" in sayso.read_results([first, second]).attrs["notices"][-1]

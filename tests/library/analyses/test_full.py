@@ -5,6 +5,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -95,8 +96,8 @@ def test_fillers_can_be_the_contrast():
 def test_a_declared_scale_sets_the_middle_when_its_ends_go_unused():
     trials = pd.DataFrame({"kind": ["good", "good", "bad", "bad"], "rating": [7, 5, 5, 4]})
 
-    assert sayso.analyze(trials, signal=KIND).sdt[0].hit_rate == 0.5
-    assert sayso.analyze(trials, signal=KIND, points=7).sdt[0].hit_rate == 1
+    assert sayso.analyze(trials, signal=KIND).sdt[0].hit_rate.estimate == 0.5
+    assert sayso.analyze(trials, signal=KIND, points=7).sdt[0].hit_rate.estimate == 1
 
 
 def test_a_group_without_noise_is_named():
@@ -141,7 +142,7 @@ def test_a_notebook_gets_a_frame_figures_and_safe_html():
 
     frame = analysis.to_frame().set_index("measure")
     assert frame.loc["zroc_d_a", "estimate"] == pytest.approx(0.828549, abs=1e-6)
-    assert {"roc", "zroc", "ratings"} <= analysis.figures().keys()
+    assert {"roc", "zroc", "distributions", "ratings"} <= analysis.figures().keys()
     assert "0.706" in repr(analysis)
     assert "<b>" not in html
     assert label in "".join(ElementTree.fromstring(figures[0]).itertext())
@@ -151,3 +152,41 @@ def test_the_library_runs_without_django():
     code = "import sys, sayso; sayso.analyze(b'rating\\n1\\n2'); sys.exit('django' in sys.modules)"
 
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_code_for_no_answer_cannot_stretch_the_scale():
+    trials = pd.DataFrame(
+        {"kind": ["good", "bad"] * 10, "rating": [5, 3, 4, 1] * 4 + [5, 2, 99, 1]}
+    )
+
+    with pytest.raises(sayso.InputError, match="--missing=99"):
+        sayso.analyze(trials, signal=KIND)
+    assert (
+        sayso.analyze(sayso.read_results(trials, missing=99), signal=KIND).sdt[0].auc.estimate == 1
+    )
+
+
+def test_fillers_under_another_name_and_odd_capitals_do_not_reach_d_prime():
+    kinds, types = ["good", "good", "Good", "bad", "bad"], ["Target"] * 4 + ["Filler"]
+    trials = pd.DataFrame({"kind": kinds, "item_type": types, "rating": [4, 4, 3, 1, 4]})
+    (result,) = sayso.analyze(trials, signal=KIND).sdt
+
+    assert (result.n_signal, result.n_noise) == (3, 1)
+
+
+def test_facts_about_participants_do_not_split_sentences():
+    rows = [(p, "lr"[p % 2], i, k, (p * i) % 4) for p in range(6) for i in range(3) for k in "ab"]
+    trials = pd.DataFrame(rows, columns=["subject", "hand", "item", "kind", "rating"])
+
+    assert len(sayso.analyze(trials).gradience[0].means) == 6
+
+
+def test_notebook_habits_work_or_are_explained():
+    trials = sayso.read_results(chapter_trials().assign(code=lambda t: (t["kind"] == "good") * 1))
+    fewer_columns = trials[["code", "response", "confidence"]]
+
+    assert (
+        sayso.analyze(fewer_columns, signal={"code": np.int64(1)}, by=None).sdt[0].n_signal == 357
+    )
+    with pytest.raises(sayso.InputError, match="a column and its value"):
+        sayso.analyze(trials, signal="kind=good")

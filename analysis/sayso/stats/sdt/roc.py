@@ -2,14 +2,13 @@
 
 ``counts`` has the shape (2, points, tables): noise then signal, from the surest "no" to the surest
 "yes". Tables come last so that thousands of resampled ones cost a few array operations. What a
-table cannot give is NaN here; `sayso.stats.detection` turns that into a reason.
+table cannot give is NaN here; the caller turns that into a reason.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-Floats = NDArray[np.float64]
+from sayso.stats.arrays import Flags, Floats
 
 
 def operating_points(counts: Floats) -> Floats:
@@ -25,7 +24,17 @@ def auc(counts: Floats) -> Floats:
     return (np.diff(false_alarms, axis=0) * (hits[1:] + hits[:-1]) / 2).sum(axis=0)
 
 
-def sensitivity(counts: Floats, first_yes: int) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+def partial_auc(counts: Floats, limit: float) -> tuple[Floats, Floats]:
+    """The area up to a false-alarm rate, and McClish's (1989) rescaling of it to 0.5 for chance."""
+    false_alarms, hits = operating_points(counts)
+    width, inside = np.diff(false_alarms, axis=0), np.diff(np.minimum(false_alarms, limit), axis=0)
+    rise = np.diff(hits, axis=0) * inside / np.where(width > 0, width, 1)
+    area = (inside * (hits[:-1] + rise / 2)).sum(axis=0)
+    chance = limit**2 / 2
+    return area, (1 + (area - chance) / (limit - chance)) / 2
+
+
+def sensitivity(counts: Floats, first_yes: int) -> tuple[Floats, Floats, Flags]:
     """d′ and c, and whether a rate of 0 or 1 made us add half a trial to each cell."""
     shown, accepted = counts.sum(axis=1), counts[:, first_yes:].sum(axis=1)
     padded = ((accepted == 0) | (accepted == shown)).any(axis=0)
@@ -33,7 +42,7 @@ def sensitivity(counts: Floats, first_yes: int) -> tuple[Floats, Floats, NDArray
     return z_hit - z_false_alarm, -(z_hit + z_false_alarm) / 2, padded
 
 
-def zroc_points(counts: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def zroc_points(counts: Floats) -> tuple[Floats, Flags]:
     """The z-transformed inner points, and which are usable: finite, and no repeat of the last."""
     z = ndtri(operating_points(counts)[:, 1:-1])
     usable = np.isfinite(z).all(axis=0) & (counts.sum(axis=0)[:0:-1] > 0)
@@ -52,9 +61,16 @@ def zroc_line(counts: Floats) -> tuple[Floats, Floats]:
     return y_mean - slope * x_mean, slope
 
 
+def zroc_distance(counts: Floats) -> Floats:
+    """The intercept of a line of slope one, by least squares."""
+    (x, y), usable = zroc_points(counts)
+    with np.errstate(invalid="ignore"):
+        return (y - x).sum(axis=0) / usable.sum(axis=0)
+
+
 def d_a(intercept: Floats, slope: Floats) -> Floats:
     return intercept * np.sqrt(2 / (1 + slope**2))
 
 
-def a_z(intercept: Floats, slope: Floats) -> Floats:
-    return ndtr(d_a(intercept, slope) / np.sqrt(2))
+def a_z(distance: Floats) -> Floats:
+    return ndtr(distance / np.sqrt(2))

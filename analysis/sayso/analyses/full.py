@@ -1,0 +1,270 @@
+"""The full analysis of a trial table: shared by the app, the command line and notebooks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sayso.analyses import ratings
+from sayso.analyses.choices import Choices, analyze_choices
+from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
+from sayso.analyses.models import fit
+from sayso.analyses.options import DEFAULT_REPLICATES, Inference, check_choice
+from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
+from sayso.analyses.selection import Columns, Contrast, Group, Selection, score, select_trials
+from sayso.design.proposal import propose_formula
+from sayso.errors import InputError
+from sayso.io.cells import matching
+from sayso.io.results import Values, as_choices, as_trials, trial_column
+from sayso.io.text import Source
+from sayso.result import Result, provenance, statistics_frame
+from sayso.stats.gradience import Gradience, measure_gradience
+from sayso.stats.ordinal.model import OrdinalModel
+from sayso.stats.sdt.results import Comparison, Comparisons, Detection, Individual
+
+TASKS = ("rating", "magnitude", "forced-choice")
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """Trials with a response. A number that the data does not tell is ``None``."""
+
+    trials: int
+    participants: int | None
+    items: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis(Result):
+    """``sdt``, ``gradience`` and ``choices`` have an entry per group.
+
+    ``intervals`` says how they were made, and ``notices`` what was chosen and left out.
+    """
+
+    n: Counts
+    contrast: Contrast | None
+    sdt: tuple[Detection, ...]
+    comparisons: Comparisons
+    individuals: tuple[Individual, ...]
+    conditions: tuple[ConditionRatings, ...]
+    interactions: tuple[Interaction, ...]
+    gradience: tuple[Gradience, ...]
+    choices: tuple[Choices, ...]
+    model: OrdinalModel | None
+    inference: Inference
+    intervals: tuple[str, ...]
+    simulated: bool
+    notices: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``sayso analyze --json`` prints."""
+        lists = ("sdt", "comparisons", "conditions", "interactions", "gradience", "choices")
+        return (
+            provenance()
+            | {"n": asdict(self.n), "simulated": self.simulated}
+            | asdict(self.inference)
+            | {name: [result.to_dict() for result in getattr(self, name)] for name in lists}
+            | {"individuals": list(map(asdict, self.individuals))}
+            | {"model": self.model.to_dict() if self.model else None}
+            | {"intervals": list(self.intervals)}
+            | {"notices": [*self.notices, *self.comparisons.notes]}
+        )
+
+    def to_frame(self, part: str = "groups") -> pd.DataFrame:
+        """A row per statistic, with the columns measure, estimate, low and high.
+
+        ``part`` is groups (signal detection and gradience), conditions, interactions, individuals
+        or choices. ``comparisons`` and ``model`` have frames of their own.
+        """
+        results = self.to_dict()
+        parts = {
+            "groups": results["sdt"] + results["gradience"],
+            "conditions": results["conditions"],
+            "interactions": results["interactions"],
+            "individuals": [
+                r | {"group": r["group"] | {"participant": r["participant"]}}
+                for r in results["individuals"]
+            ],
+            "choices": [
+                p | {"group": r["group"] | {"chosen": p["chosen"], "over": p["over"]}}
+                for r in results["choices"]
+                for p in r["preferences"]
+            ],
+        }
+        check_choice("part", part, parts)
+        return statistics_frame(parts[part])
+
+
+@dataclass(slots=True)
+class _Found:
+    sdt: list[Detection] = field(default_factory=list)
+    tests: list[Comparison] = field(default_factory=list)
+    test_notes: list[str] = field(default_factory=list)
+    individuals: list[Individual] = field(default_factory=list)
+    conditions: list[ConditionRatings] = field(default_factory=list)
+    interactions: list[Interaction] = field(default_factory=list)
+    gradience: list[Gradience] = field(default_factory=list)
+    choices: list[Choices] = field(default_factory=list)
+    intervals: list[str] = field(default_factory=list)
+
+
+def analyze(
+    trials: pd.DataFrame | Source | Sequence[Source],
+    *,
+    signal: Mapping[str, Values] | None = None,
+    noise: Mapping[str, Values] | None = None,
+    by: Columns = None,
+    factors: Columns = None,
+    baseline: Mapping[str, Values] | None = None,
+    task: str = "rating",
+    points: int | None = None,
+    method: str = "two-way",
+    replicates: int = DEFAULT_REPLICATES,
+    holm: bool = False,
+    partial_auc: float = 0.2,
+    per_participant: bool = False,
+    model: str | None = None,
+    seed: int = 0,
+) -> Analysis:
+    """Compute signal detection, condition means, interactions and gradience, with intervals.
+
+    Parameters
+    ----------
+    trials
+        A trial table, or anything that `read_results` reads without options.
+    signal, noise
+        One column and its value or values, as in ``{"grammaticality": "gram"}``. Noise is by
+        default the column's other values. Without a signal there is no signal detection.
+    by
+        Columns whose combinations are analysed apart, and compared.
+    factors, baseline
+        The crossed columns for interactions, and their first levels. By default the factors are
+        those of ``by`` and ``signal`` or of the condition, and the level rated higher comes first.
+    task
+        ``rating`` covers yes/no, Likert and sliders. Else ``magnitude`` or ``forced-choice``.
+    points
+        The size of a scale that starts at 1, in case nobody used its ends.
+    method, replicates, holm
+        ``two-way`` allows for participants and items. The others are participant, item, trial,
+        delong, delong-paired, venkatraman and venkatraman-paired.
+    partial_auc
+        The false-alarm rate at which the partial area ends.
+    per_participant
+        Add each participant's own signal-detection measures.
+    model
+        A formula for `fit`, or ``auto`` for the one that the design calls for; both are sum-coded.
+    seed
+        The same seed gives the same numbers.
+
+    Examples
+    --------
+    >>> trials = pd.DataFrame({"kind": ["good"] * 4 + ["bad"] * 4, "answer": list("yyynynnn")})
+    >>> analyze(trials, signal={"kind": "good"}).sdt[0].auc.estimate
+    0.75
+    """
+    inference = Inference(method, replicates, holm, partial_auc, seed)
+    check_choice("task", task, TASKS)
+    trials = as_trials(trials)
+    chosen = select_trials(trials, signal=signal, noise=noise, by=by, factors=factors)
+    baselines = _baselines(trials, chosen.contrast, as_choices(baseline, "baseline"))
+    pair = [trial_column(trials, name) for name in trials.attrs.get("pair", [])]
+    if per_participant and not chosen.contrast:
+        raise InputError("Results per participant need a --signal.")
+
+    found = _Found()
+    if pair or task == "forced-choice":
+        if chosen.contrast:
+            raise InputError("A forced choice has no --signal: each trial holds both sentences.")
+        found.choices = analyze_choices(chosen, pair, inference.resampling)
+    for on_scale, part in [] if found.choices else chosen.scales():
+        if task == "magnitude":
+            rated = ratings.magnitudes(part, chosen.notices)
+        else:
+            rated = ratings.plain_ratings(part, score(part, points), chosen.notices)
+        _detect(found, rated, chosen, inference, per_participant)
+        _describe_ratings(found, rated, on_scale, chosen, inference, baselines)
+
+    formula = _proposal(chosen) if model == "auto" else model
+    return Analysis(
+        n=Counts(
+            trials=len(chosen.trials),
+            participants=chosen.trials["participant"].nunique() or None,
+            items=chosen.trials["item"].nunique() or None,
+        ),
+        contrast=chosen.contrast,
+        sdt=tuple(found.sdt),
+        comparisons=collect_comparisons(found.tests, found.test_notes, holm),
+        individuals=tuple(found.individuals),
+        conditions=tuple(found.conditions),
+        interactions=tuple(found.interactions),
+        gradience=tuple(found.gradience),
+        choices=tuple(found.choices),
+        model=fit(trials, formula, coding="sum", baseline=baseline) if formula else None,
+        inference=inference,
+        intervals=tuple(dict.fromkeys(filter(None, found.intervals))),
+        simulated=chosen.is_simulated,
+        notices=tuple(dict.fromkeys(chosen.notices)),
+    )
+
+
+def _baselines(
+    trials: pd.DataFrame, contrast: Contrast | None, named: dict[str, list[str]]
+) -> dict[str, str]:
+    found = {contrast.column: contrast.signal[0]} if contrast else {}
+    for name, values in named.items():
+        labels = trials[trial_column(trials, name)]
+        found[str(labels.name)] = labels[matching(labels, values[:1])].iloc[0]
+    return found
+
+
+def _detect(
+    found: _Found, rated: Ratings, chosen: Selection, inference: Inference, per_participant: bool
+) -> None:
+    if not chosen.contrast:
+        return
+    groups = Groups(rated.trials, rated.scores, chosen, inference)
+    if groups.labels:
+        found.intervals.append(groups.describe_method())
+        found.sdt += groups.detect()
+        found.tests += groups.compare(MEASURES, found.test_notes)
+        found.individuals += groups.individuals() if per_participant else []
+
+
+def _describe_ratings(
+    found: _Found,
+    rated: Ratings,
+    on_scale: Group,
+    chosen: Selection,
+    inference: Inference,
+    baselines: dict[str, str],
+) -> None:
+    conditions, how = ratings.by_condition(rated, on_scale, inference.resampling, chosen.notices)
+    found.conditions += conditions
+    if not any(text.startswith(how) for text in found.intervals):
+        found.intervals.append(f"For means: {how}" if found.intervals and how else how)
+    found.interactions += ratings.interactions(rated, chosen, baselines, inference.resampling)
+    if rated.trials["item"].notna().any() and rated.trials[["text", "condition"]].isna().all(
+        axis=None
+    ):
+        chosen.notices.append(
+            "Each item counts as one sentence; --factors tells its versions apart."
+        )
+    for group, rows in chosen.groups(rated.trials):
+        scores, rng = rated.scores[rows.index], np.random.default_rng(inference.seed)
+        found.gradience.append(measure_gradience(scores, chosen.sentences(rows), group, rng))
+
+
+def _proposal(chosen: Selection) -> str:
+    trials = chosen.tested(chosen.trials).dropna(subset=list(chosen.factors.values()))
+    levels = {n: list(map(str, trials[c].unique())) for n, c in chosen.factors.items()}
+    levels = {name: found for name, found in levels.items() if len(found) > 1}
+    slopes = {
+        group: [
+            n for n in levels if trials.groupby(group)[chosen.factors[n]].nunique().median() > 1
+        ]
+        for group in ("participant", "item")
+        if 2 < trials[group].nunique() < len(trials)
+    }
+    return propose_formula(levels, slopes)

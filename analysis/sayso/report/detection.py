@@ -1,0 +1,202 @@
+"""Sections on signal detection."""
+
+from collections.abc import Callable, Sequence
+
+from sayso.analyses.selection import Contrast
+from sayso.report.parts import (
+    MOST_PANELS,
+    Plot,
+    Section,
+    Table,
+    group_label,
+    later,
+    p_value,
+    pooled_notes,
+)
+from sayso.stats.sdt.results import ChiSquare, Comparisons, Detection, Individual
+from sayso.wording import listed, quoted
+
+MEASURE_NAMES = {
+    "roc": "Whole curve (Venkatraman’s E)",
+    "d_a": "d_a",
+    "a_z": "A_z",
+    "auc": "AUC",
+    "partial_auc": "Partial AUC",
+    "d_prime": "d′",
+    "criterion": "c",
+    "slope": "Slope",
+}
+_SHAPES = {"straight": "no bend found", "bent": "bent", "mixture": "mixture", None: "–"}
+
+Row = Callable[[Detection], Sequence[object]]
+
+
+def _table(
+    caption: str,
+    header: Sequence[str],
+    results: Sequence[Detection],
+    row: Row,
+    is_detail: bool = False,
+) -> Table:
+    rows = [[group_label(result.group), *map(format, row(result))] for result in results]
+    return Table(caption, ["Group", *header], rows, is_detail)
+
+
+def _test(test: ChiSquare | None) -> list[str]:
+    return [f"{test.statistic:.2f} ({test.df})", p_value(test.p)] if test else ["–", "–"]
+
+
+def detection_section(results: Sequence[Detection], contrast: Contrast | None) -> Section:
+    fitted = [result for result in results if result.uvsdt.slope.estimate is not None]
+    tables = [
+        _table("Decisions", ["d′", "c", "AUC"], results, lambda r: (r.d_prime, r.criterion, r.auc)),
+        _table(
+            "Trials and rates",
+            ["Signal", "Noise", "Hits", "False alarms"],
+            results,
+            lambda r: (
+                f"{r.n_signal:,}",
+                f"{r.n_noise:,}",
+                f"{r.hit_rate:.1%}",
+                f"{r.false_alarm_rate:.1%}",
+            ),
+        ),
+    ]
+    if fitted:
+        caption, header = "Unequal-variance model, by maximum likelihood", ["d_a", "A_z", "Slope"]
+        tables.insert(
+            0, _table(caption, header, results, lambda r: (r.uvsdt.d_a, r.uvsdt.a_z, r.uvsdt.slope))
+        )
+    if any(len(result.roc) > 1 for result in results):
+        tables += _details(results)
+
+    shown = results[:MOST_PANELS]
+    caption = (
+        "ROC. Points are the data; lines are the fit, with its 95% band." if fitted else "ROC."
+    )
+    plots = [
+        Plot("roc", caption, later("detection.roc", shown)),
+        Plot("zroc", "zROC: the same rates as z-scores.", later("detection.zroc", shown)),
+    ]
+    if fitted:
+        caption = "The distributions that the fit implies; upright lines are the criteria."
+        draw = later("detection.distributions", fitted[:MOST_PANELS])
+        plots.append(Plot("distributions", caption, draw, wide=True))
+    paragraphs = [
+        "d′ and d_a say how well people tell signal from noise, with 0 for not at all; AUC and A_z "
+        "say the same from 0.5 (chance) to 1. A positive c is a lean towards “no”. A slope below 1 "
+        "means that signal sentences vary more than noise."
+    ]
+    if contrast:
+        paragraphs.insert(
+            0,
+            f"In {quoted(contrast.column)}, signal is {listed(contrast.signal)} and noise is "
+            f"{listed(contrast.noise)}. A hit accepts a signal sentence; a false alarm accepts "
+            "a noise sentence.",
+        )
+    return Section("Signal detection", paragraphs, tables, plots, pooled_notes(results))
+
+
+def _details(results: Sequence[Detection]) -> list[Table]:
+    cuts = max(len(result.criteria) for result in results)
+    tables: dict[str, tuple[list[str], Row]] = {
+        "Line through the zROC, by least squares": (
+            ["d_a", "A_z", "Slope", "Intercept"],
+            lambda r: (r.zroc.d_a, r.zroc.a_z, r.zroc.slope, r.zroc.intercept),
+        ),
+        "Equal-variance model": (
+            ["d, maximum likelihood", "d, least squares"],
+            lambda r: (r.evsdt.d_a, r.zroc_equal.d_a),
+        ),
+        "Fit of the models, taking trials as independent": (
+            ["G² equal (df)", "p", "G² unequal (df)", "p", "Likelihood ratio (df)", "p"],
+            lambda r: (*_test(r.evsdt.g2), *_test(r.uvsdt.g2), *_test(r.variance_test)),
+        ),
+        f"Partial AUC, up to a false-alarm rate of {results[0].partial_auc_limit:g}": (
+            ["Area", "McClish’s rescaling"],
+            lambda r: (r.partial_auc, r.partial_auc_mcclish),
+        ),
+        "Criteria of the unequal-variance model, in noise SDs": (
+            [f"{k}|{k + 1}" for k in range(1, cuts + 1)],
+            lambda r: [*(f"{c:.2f}" for c in r.criteria), *["–"] * (cuts - len(r.criteria))],
+        ),
+    }
+    return [_table(title, header, results, row, True) for title, (header, row) in tables.items()]
+
+
+def shape_section(results: Sequence[Detection]) -> Section:
+    def row(r: Detection) -> list[object]:
+        mixed = r.mixture
+        fit = [mixed.side, f"{mixed.share:.2f}", f"{mixed.aic_gain:.1f}"] if mixed else ["–"] * 3
+        return [_SHAPES[r.shape], f"{r.curvature:.2f}", p_value(r.curvature.p), *fit]
+
+    findings = []
+    if mixed := [group_label(r.group) for r in results if r.shape == "mixture"]:
+        findings.append(f"A mixture is the better account for {listed(mixed)}.")
+    if bent := [group_label(r.group) for r in results if r.shape == "bent"]:
+        findings.append(f"The zROC is bent for {listed(bent)}, but a mixture does not explain it.")
+    header = ["Shape", "Curvature", "p", "Mixed side", "Share", "AIC gain"]
+    return Section(
+        "Bimodal, or just the scale?",
+        [
+            "Ratings can pile up at both ends merely because people avoid the middle of the scale. "
+            "That leaves the zROC straight. If instead only a share of one side’s sentences is "
+            "heard as different from the other side, the zROC bends and a mixture model "
+            "fits better than unequal variance: a gain in AIC above 2.",
+            " ".join(findings)
+            or "No zROC here is reliably bent, so there is no sign of a mixture.",
+        ],
+        [_table("Curvature and mixture", header, results, row)],
+    )
+
+
+def comparisons_section(comparisons: Comparisons) -> Section:
+    tested = {c.measure for c in comparisons if c.difference.estimate is not None}
+    measures = [measure for measure in MEASURE_NAMES if measure in tested]
+    main = [m for m in measures if m in ("roc", "d_a", "auc" if "d_a" in tested else "d_prime")]
+    main = main or measures[:1]
+    adjusted = any(c.p_holm is not None for c in comparisons)
+    tables, plots = [], list[Plot]()
+    for measure in sorted(measures, key=lambda m: m not in main):
+        name = MEASURE_NAMES[measure]
+        own = [
+            (f"{group_label(c.a)} − {group_label(c.b)}", c)
+            for c in comparisons
+            if c.measure == measure
+        ]
+        rows = [
+            [label, format(c.difference), p_value(c.difference.p), *[p_value(c.p_holm)] * adjusted]
+            for label, c in own
+        ]
+        header = ["Groups", "Difference", "p", *["p (Holm)"] * adjusted]
+        tables.append(Table(name, header, rows, measure not in main or len(rows) > MOST_PANELS))
+        if measure in main and measure != "roc" and not plots and len(own) <= MOST_PANELS:
+            draw = later(
+                "detection.forest", [(n, c.difference) for n, c in own], f"Difference in {name}"
+            )
+            plots.append(Plot("contrasts", "Differences with 95% intervals.", draw, wide=True))
+    about = "An interval that excludes 0 is a difference at the 5% level."
+    if not adjusted and len(comparisons) > len({c.measure for c in comparisons}):
+        about += " These p-values are not corrected for the number of pairs."
+    return Section("Differences between groups", [about], tables, plots, comparisons.notes)
+
+
+def individuals_section(people: Sequence[Individual]) -> Section:
+    rows = [
+        [
+            ", ".join([p.participant, *p.group.values()]) + " *" * p.padded,
+            f"{p.n_signal} + {p.n_noise}",
+            *(f"{s:.2f}" for s in (p.d_prime, p.criterion, p.auc, p.d_a)),
+        ]
+        for p in people
+    ]
+    header = ["Participant", "Trials", "d′", "c", "AUC", "d_a"]
+    return Section(
+        "Each participant",
+        ["With few trials a person’s measures are noisy, and d_a often cannot be fitted at all."],
+        [Table("Measures per participant", header, rows)],
+        notes=[
+            "* A rate was 0 or 1, so each cell got half a trial more.",
+            "These intervals take a person’s trials as independent.",
+        ],
+    )

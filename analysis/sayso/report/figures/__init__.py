@@ -1,0 +1,1 @@
+"""Draw the figures. Groups differ in marker as well as colour, so that grey works."""

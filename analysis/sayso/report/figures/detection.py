@@ -1,0 +1,103 @@
+"""ROC, zROC, the distributions that they imply, and differences between groups."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import ndtr
+
+from sayso.report.figures.style import COLOURS, GUIDE, MARKERS, grid, whiskers, wrapped
+from sayso.report.parts import group_label
+from sayso.stats.arrays import Floats
+from sayso.stats.sdt.curves import density
+from sayso.stats.sdt.results import Detection
+from sayso.stats.sdt.roc import zroc_points
+from sayso.stats.statistic import Statistic
+
+_MOST_BANDS = 6
+
+
+def roc(results: Sequence[Detection]) -> Figure:
+    figure, axes = _square("False-alarm rate", "Hit rate", (0, 1))
+    for result, colour in zip(results if len(results) <= _MOST_BANDS else [], cycle(COLOURS)):
+        if result.band:
+            axes.fill_between(*np.array(result.band).T, color=colour, alpha=0.13, linewidth=0)
+    z = np.linspace(-6, 6, 120)
+    lines = [None if (line := _fitted(r, z)) is None else ndtr(line) for r in results]
+    _plot_groups(axes, results, [np.array(result.roc).T for result in results], lines)
+    return figure
+
+
+def zroc(results: Sequence[Detection]) -> Figure:
+    tables = (np.array([r.noise_counts, r.signal_counts], dtype=float)[..., None] for r in results)
+    points = [z[:, usable[:, 0], 0] for z, usable in map(zroc_points, tables)]
+    reach = max(2.0, *(np.abs(p).max(initial=0) + 0.3 for p in points))
+    figure, axes = _square("z(false-alarm rate)", "z(hit rate)", (-reach, reach))
+    _plot_groups(axes, results, points, [_fitted(r, np.array([-reach, reach])) for r in results])
+    return figure
+
+
+def _fitted(result: Detection, z: Floats) -> Floats | None:
+    intercept, slope = result.uvsdt.intercept.estimate, result.uvsdt.slope.estimate
+    return None if intercept is None or slope is None else np.array([z, intercept + slope * z])
+
+
+def _square(x_label: str, y_label: str, limits: tuple[float, float]) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(4.6, 4.6))
+    axes = figure.add_subplot()
+    axes.set(xlabel=x_label, ylabel=y_label, xlim=limits, ylim=limits, aspect="equal")
+    axes.plot(limits, limits, color=GUIDE, linestyle=":", linewidth=1)
+    return figure, axes
+
+
+def _plot_groups(
+    axes: Axes,
+    results: Sequence[Detection],
+    points: Sequence[Floats],
+    lines: Sequence[Floats | None],
+) -> None:
+    handles = []
+    for xy, line, colour, marker in zip(points, lines, cycle(COLOURS), cycle(MARKERS)):
+        if line is not None:
+            axes.plot(*line, color=colour, linewidth=1.3)
+        handles += axes.plot(*xy, marker, color=colour, markersize=5, clip_on=False)
+    labels = [wrapped(group_label(result.group), 28) for result in results]
+    if len(results) > 6:
+        axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.15), ncols=2)
+    elif results[0].group:
+        axes.legend(handles, labels, loc="lower right")
+
+
+def distributions(results: Sequence[Detection]) -> Figure:
+    """For results that have a maximum-likelihood fit."""
+    titles = [group_label(result.group) for result in results]
+    figure, panels = grid(titles, "Acceptability (noise SDs)", "Density", least=2)
+    fits = np.array([[r.uvsdt.intercept.estimate, r.uvsdt.slope.estimate] for r in results], float)
+    means, sds = fits[:, 0] / fits[:, 1], 1 / fits[:, 1]
+    x = np.linspace(min(-3, *(means - 3 * sds)), max(3, *(means + 3 * sds)), 200)
+    for axes, result, mean, sd in zip(panels, results, means, sds, strict=True):
+        for criterion in result.criteria:
+            if criterion.estimate is not None:
+                axes.axvline(criterion.estimate, color=GUIDE, linewidth=0.8)
+        sides = [("noise", density(x), 1, "--"), ("signal", density((x - mean) / sd) / sd, 0, "-")]
+        for label, heights, colour, style in sides:
+            axes.plot(x, heights, style, color=COLOURS[colour], label=label)
+            axes.fill_between(x, heights, color=COLOURS[colour], alpha=0.1, linewidth=0)
+        axes.set(xlim=(x[0], x[-1]), ylim=(0, 0.44 / min(1, *sds)), yticks=[])
+    panels[-1].legend(loc="upper left", bbox_to_anchor=(0.9, 1), handlelength=1.6)
+    return figure
+
+
+def forest(rows: Sequence[tuple[str, Statistic]], x_label: str, null: float = 0) -> Figure:
+    figure = Figure(figsize=(5, 0.9 + 0.32 * len(rows)))
+    axes = figure.add_subplot()
+    centres, reaches = whiskers([statistic for _, statistic in rows])
+    axes.axvline(null, color=GUIDE, linewidth=1)
+    axes.errorbar(centres, range(len(rows)), xerr=reaches, fmt="o", color=COLOURS[0], markersize=5)
+    axes.set_yticks(range(len(rows)), [wrapped(label, 52) for label, _ in rows], fontsize=9)
+    axes.set(xlabel=x_label, ylim=(len(rows) - 0.4, -0.6))
+    axes.tick_params(left=False)
+    axes.spines["left"].set_visible(False)
+    return figure

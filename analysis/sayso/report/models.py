@@ -1,0 +1,102 @@
+"""Sections on an ordinal regression, and on power."""
+
+from sayso.analyses.planning import TARGET, Power
+from sayso.report.parts import Plot, Section, Table, later, number, p_value
+from sayso.stats.ordinal.model import Coefficient, OrdinalModel
+from sayso.stats.statistic import Statistic
+from sayso.wording import counted, listed
+
+
+def model_section(model: OrdinalModel) -> Section:
+    def rows(coefficients: dict[str, Coefficient]) -> list[list[str]]:
+        return [
+            [name, format(Statistic(c.estimate, c.low, c.high)), number(c.se), p_value(c.p)]
+            for name, c in coefficients.items()
+        ]
+
+    header = ["Term", "Estimate", "SE", "p"]
+    parts = {"Coefficients": model.coefficients, "Scale: log of the latent SD": model.scale}
+    tables = [Table(title, header, rows(found)) for title, found in parts.items() if found]
+    if model.random:
+        spreads = [
+            [
+                f"{effects.group} ({effects.levels:,}): {name}",
+                number(sd),
+                "  ".join(number(r, 2) for r in effects.correlations[place][:place])
+                * any(r for row, rs in enumerate(effects.correlations) for r in rs[:row]),
+            ]
+            for effects in model.random
+            for place, (name, sd) in enumerate(effects.sd.items())
+        ]
+        tables.append(
+            Table("Random effects", ["Effect", "SD", "Correlations with those above"], spreads)
+        )
+    tables.append(Table("Thresholds", header[:3], [r[:3] for r in rows(model.thresholds)], True))
+
+    if model.coding == "sum":
+        coded = [
+            f"{name}{n} is {v}"
+            for name, vs in model.levels.items()
+            for n, v in enumerate(vs[:-1], 1)
+        ]
+        coding = f"Sum coding compares a level with the mean: {'; '.join(coded)}." * bool(coded)
+    else:
+        baselines = listed(f"{name} = {levels[0]}" for name, levels in model.levels.items())
+        coding = f"Treatment coding compares each level with {baselines}." * bool(model.levels)
+    scale = f", with the scale ~ {model.scale_formula}" if model.scale_formula else ""
+    return Section(
+        "Ordinal model",
+        [
+            f"{model.formula}{scale}",
+            f"A cumulative {model.link} model of {counted(model.n, 'answer')}"
+            f"{', by Laplace’s approximation' * bool(model.random)}. Log-likelihood "
+            f"{number(model.log_likelihood)}, AIC {number(model.aic, 1)}. A positive coefficient "
+            f"means higher ratings. {coding}".strip(),
+        ],
+        tables,
+        warnings=model.warnings,
+    )
+
+
+def power_section(result: Power) -> Section:
+    truth, best = result.assumptions, result.smallest
+    measure = "d_a" if truth.points > 2 else "d′"
+    if not truth.difference:
+        finding = "With no true difference, these are rates of false positives; 5% is right."
+    elif best:
+        finding = (
+            f"{best.participants} participants and {best.items} item sets is the smallest of these "
+            f"designs with {TARGET:.0%} power: {best.power:.0%}."
+        )
+    else:
+        finding = (
+            f"No design here has {TARGET:.0%} power. Try more item sets as well as more people."
+        )
+    rows = [[f"{d.participants:,}", f"{d.items:,}", f"{d.power:.0%}"] for d in result.designs]
+    notes = list(truth.notes)
+    if undecided := sum(design.undecided for design in result.designs):
+        notes.append(
+            f"No test was possible in {counted(undecided, 'experiment')}; they count as misses."
+        )
+    draw = later("ratings.power_curves", result.designs, TARGET)
+    return Section(
+        "Power",
+        [
+            finding,
+            f"Assumed: {measure} {number(truth.d_a, 2)} against "
+            f"{number(truth.d_a + truth.difference, 2)}, on {truth.points} points, with a slope of "
+            f"{truth.slope:.2f}. Effects per condition have SDs of {truth.participant_sd:.2f} over "
+            f"participants and {truth.item_sd:.2f} over items; overall biases have "
+            f"{truth.participant_bias_sd:.2f} and {truth.item_bias_sd:.2f}.",
+            f"Each design was simulated {result.designs[0].simulations:,} times from seed "
+            f"{result.seed}, as a Latin square of four conditions, and given the corrected two-way "
+            "test at 5%.",
+        ],
+        [Table("Power, from simulated experiments", ["Participants", "Item sets", "Power"], rows)],
+        [
+            Plot(
+                "power", "Power with its 95% interval, from simulated experiments.", draw, wide=True
+            )
+        ],
+        notes,
+    )

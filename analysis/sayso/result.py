@@ -1,0 +1,59 @@
+"""What all results share: they print, display in a notebook, and give their figures."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from sayso.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+FORMAT_VERSION = 1
+
+
+def provenance() -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "sayso_version": __version__}
+
+
+def statistics_frame(results: Iterable[dict[str, Any]]) -> "pd.DataFrame":
+    """A row for each statistic in these results: its group, measure, estimate, low and high."""
+    import pandas as pd
+
+    own = ("measure", "estimate", "low", "high")
+    return pd.DataFrame(
+        {f"group_{name}" if name in own else name: level for name, level in result["group"].items()}
+        | {"measure": measure}
+        | {name: statistic[name] for name in own[1:]}
+        for result in results
+        for measure, statistic in _statistics({k: v for k, v in result.items() if k != "group"})
+    )
+
+
+def _statistics(tree: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, branch in tree.items():
+        if isinstance(branch, tuple):
+            branch = dict(enumerate(branch, start=1))
+        if isinstance(branch, dict):
+            if "estimate" in branch and "low" in branch:
+                yield f"{prefix}{name}", branch
+            else:
+                yield from _statistics(branch, f"{prefix}{name}_")
+
+
+class Result:
+    def figures(self) -> dict[str, "Figure"]:
+        """The figures by name, as matplotlib figures."""
+        from sayso.report.sections import build_sections
+
+        return {plot.name: plot.draw() for part in build_sections(self) for plot in part.plots}
+
+    def __repr__(self) -> str:
+        from sayso.report.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from sayso.report.display import as_html
+
+        return as_html(self)

@@ -1,0 +1,1 @@
+"""Cumulative link models, with scale terms and crossed random effects."""

@@ -1,0 +1,99 @@
+"""Forms for a report's methods, an ordinal model and a power analysis."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from sayso.analyses.options import METHODS
+
+
+class ReportForm(forms.Form):
+    method = forms.ChoiceField(
+        required=False,
+        label="Intervals and tests",
+        choices=METHODS.items(),
+        help_text="All but the first ignore participants, items or both.",
+    )
+    partial_auc = forms.FloatField(
+        required=False,
+        min_value=0.01,
+        max_value=1,
+        label="Partial AUC up to",
+        help_text="A false-alarm rate.",
+        widget=forms.NumberInput({"placeholder": "0.2", "step": "any"}),
+    )
+    holm = forms.BooleanField(required=False, label="Add Holm’s correction for several pairs")
+    per_participant = forms.BooleanField(required=False, label="Add each participant’s measures")
+
+    def clean(self) -> dict[str, Any]:
+        """Leave only what differs from the defaults."""
+        return {name: v for name, v in self.cleaned_data.items() if v and v != "two-way"}
+
+
+class ModelForm(forms.Form):
+    formula = forms.CharField(
+        max_length=2000,
+        help_text="As in R. The design proposes this one; drop slopes if the fit is singular.",
+        widget=forms.Textarea({"rows": 3, "spellcheck": "false"}),
+    )
+    link = forms.ChoiceField(choices=[("probit", "Probit"), ("logit", "Logit")])
+    coding = forms.ChoiceField(
+        choices=[("sum", "Sum: against the mean"), ("treatment", "Treatment: against a baseline")]
+    )
+    scale = forms.CharField(
+        required=False,
+        max_length=500,
+        label="Scale terms (optional)",
+        help_text="Factors whose levels may differ in spread, and not only in mean.",
+    )
+
+
+class PowerForm(forms.Form):
+    participants = forms.CharField(
+        max_length=200, initial="24, 48, 96", label="Participants to try"
+    )
+    items = forms.CharField(max_length=200, initial="16, 32", label="Item sets to try")
+    difference = forms.FloatField(
+        min_value=-6,
+        max_value=6,
+        initial=0.4,
+        label="Difference in d_a to detect",
+        help_text="The smallest that would matter to you.",
+    )
+    d_a = forms.FloatField(
+        min_value=-6,
+        max_value=6,
+        initial=1.0,
+        label="d_a in the first group",
+        help_text="About 1 is a subtle contrast, and 2 a clear one.",
+    )
+    participant_sd = forms.FloatField(
+        min_value=0,
+        max_value=5,
+        initial=0.3,
+        label="Variation between participants",
+        help_text="The SD of their effect in a condition; a trial’s noise is 1.",
+    )
+    item_sd = forms.FloatField(
+        min_value=0,
+        max_value=5,
+        initial=0.3,
+        label="Variation between items",
+        help_text="Likewise. More participants do not make up for it.",
+    )
+    points = forms.IntegerField(min_value=2, max_value=12, initial=6, label="Points on the scale")
+    simulations = forms.IntegerField(
+        min_value=10, max_value=10_000, initial=400, label="Simulations per design"
+    )
+
+
+class PilotForm(forms.Form):
+    first = forms.TypedChoiceField(coerce=int, label="One group")
+    second = forms.TypedChoiceField(coerce=int, label="The other group", initial=1)
+
+    def __init__(self, *args: Any, groups: Sequence[dict[str, str]]) -> None:
+        super().__init__(*args)
+        for field in self.fields.values():
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = list(enumerate(", ".join(group.values()) for group in groups))

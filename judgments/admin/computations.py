@@ -1,0 +1,135 @@
+"""Pages that start an ordinal model or a power analysis, and show its result."""
+
+from dataclasses import asdict, replace
+from itertools import product
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.safestring import SafeString
+
+import sayso
+from judgments.admin.analysis_forms import ModelForm, PilotForm, PowerForm
+from judgments.admin.common import attachment, get_job, get_project, get_study, page
+from judgments.admin.jobs import job_url
+from judgments.admin.results import choose_data
+from judgments.admin.steps import step_page
+from judgments.domain import computations
+from judgments.domain.exports import has_answers
+from judgments.models import Job, Project, Study
+from judgments.rendering import Chapter, render_chapters, render_document
+from sayso import InputError
+
+_LISTED_RUNS = 20
+_ASSUMED = ("difference", "d_a", "participant_sd", "item_sd", "points")
+
+
+def _runs(request: HttpRequest, jobs: QuerySet[Job]) -> dict[str, Any]:
+    """The run that was asked for, or the latest; and the others."""
+    runs = list(jobs.order_by("-pk")[:_LISTED_RUNS])
+    job = next((j for j in runs if str(j.pk) == request.GET.get("run")), runs[0] if runs else None)
+    is_done = job is not None and job.state == Job.State.DONE
+    return {"job": job, "runs": runs, "result": _render(job) if job and is_done else None}
+
+
+def _render(job: Job) -> SafeString:
+    return render_chapters([Chapter(computations.result_of(job))])
+
+
+def job_report_file(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_job(request, pk)
+    if job.state != Job.State.DONE or not job.result:
+        raise Http404
+    document = render_document(str(job.study or job.project), _render(job))
+    return HttpResponse(document, headers=attachment(f"{job.kind}-{job.pk}.html"))
+
+
+def study_model(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = choose_data(request, [study]) | _runs(
+        request, study.jobs.filter(kind=computations.MODEL)
+    )
+    proposal = computations.proposed_formula(study)
+    initial = {"formula": proposal}
+    if "run" in request.GET and (job := context["job"]):
+        initial = job.options["fit"]
+        context["kind"] = "simulated" if job.options["simulated"] else "real"
+    form = ModelForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        try:
+            simulated = context["kind"] == "simulated"
+            return redirect(
+                job_url(computations.start_model(study, simulated=simulated, **form.cleaned_data))
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+    return step_page(request, study, "report", "model", form=form, **context)
+
+
+def project_power(request: HttpRequest, pk: int) -> HttpResponse:
+    project = get_project(request, pk)
+    form = PowerForm(request.POST or None)
+    if started := _start_power(form, project, None, None):
+        return started
+    jobs = project.jobs.filter(kind=computations.POWER, study=None)
+    return page(request, "power", project, form=form, **_runs(request, jobs))
+
+
+def study_power(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = choose_data(request, [study])
+    simulated = context["kind"] == "simulated"
+    others = {
+        name: levels for name, levels in study.dataset.factors if name != study.contrast_factor
+    }
+    groups = [dict(zip(others, levels, strict=True)) for levels in product(*others.values())]
+
+    pilot = None
+    if study.contrast_factor and len(groups) > 1 and has_answers(study, simulated=simulated):
+        chooser = PilotForm(request.GET if "first" in request.GET else None, groups=groups)
+        context["pilot_form"] = chooser
+        if chooser.is_valid():
+            pair = [groups[index] for index in chooser.cleaned_data.values()]
+            try:
+                pilot = computations.pilot_assumptions(study, simulated=simulated, groups=pair)
+            except InputError as error:
+                context["error"] = error
+
+    initial = {"points": study.scale_points}
+    if pilot:
+        initial = {name: round(asdict(pilot)[name], 2) for name in _ASSUMED}
+    form = PowerForm(request.POST or None, initial=initial)
+    if started := _start_power(form, study.dataset.project, study, pilot):
+        return started
+    context |= _runs(request, study.jobs.filter(kind=computations.POWER))
+    return step_page(request, study, "report", "power", form=form, pilot=pilot, **context)
+
+
+def _start_power(
+    form: PowerForm, project: Project, study: Study | None, pilot: "sayso.Assumptions | None"
+) -> HttpResponse | None:
+    if not form.is_valid():
+        return None
+    from sayso.analyses.planning import read_sizes
+
+    data = form.cleaned_data
+    assumed = {name: data[name] for name in _ASSUMED}
+    try:
+        if pilot:  # Its slope, biases and criteria carry over, unless the scale was changed.
+            criteria = pilot.criteria if pilot.points == data["points"] else ()
+            assumptions = replace(pilot, criteria=criteria, **assumed)
+        else:
+            assumptions = sayso.Assumptions(**assumed)
+        job = computations.start_power(
+            project,
+            assumptions,
+            study=study,
+            participants=read_sizes(data["participants"], "participants"),
+            items=read_sizes(data["items"], "item sets"),
+            simulations=data["simulations"],
+        )
+    except InputError as error:
+        form.add_error(None, str(error))
+        return None
+    return redirect(job_url(job))

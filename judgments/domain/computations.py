@@ -1,0 +1,124 @@
+"""Ordinal models and power analyses, which can take minutes and so run as jobs."""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+import sayso
+from judgments.domain.datasets import target_levels
+from judgments.domain.exports import has_answers, trial_table
+from judgments.domain.jobs import store_result
+from judgments.domain.reports import analysis_options
+from judgments.models import Job, Project, Study
+from judgments.models.studies import new_seed
+from sayso import InputError
+from sayso.design.proposal import propose_formula
+from sayso.result import Result
+
+MODEL = "model"
+POWER = "power"
+_REPORT_EVERY_SECONDS = 0.5
+
+Progress = Callable[[int], None]
+
+
+def proposed_formula(study: Study) -> str:
+    """In a Latin square, every factor varies within participants and within item sets."""
+    crossed = {name: levels for name, levels in study.dataset.factors if len(levels) > 1}
+    factors = dict(crossed)
+    if study.contrast_factor:
+        factors[study.contrast_factor] = target_levels(study.dataset)[study.contrast_factor]
+    return propose_formula(factors, {"participant": list(factors), "item": list(crossed)})
+
+
+def start_model(study: Study, *, simulated: bool, **options: str) -> Job:
+    """``options`` are the formula, scale, link and coding of `sayso.fit`."""
+    from sayso.stats.ordinal.formula import parse_formula
+
+    parse_formula(options["formula"], options["scale"])
+    if not has_answers(study, simulated=simulated):
+        raise InputError("There are no answers to fit yet.")
+    return Job.objects.create(
+        kind=MODEL,
+        project=study.dataset.project,
+        study=study,
+        options={"simulated": simulated, "fit": options},
+    )
+
+
+def fit_model(job: Job, report_progress: Progress) -> None:
+    trials = trial_table([Study.objects.get(jobs=job)], simulated=job.options["simulated"])
+    model = sayso.fit(trials, **job.options["fit"], progress=_counting(report_progress))
+    store_result(job, model.to_dict())
+
+
+def pilot_assumptions(
+    study: Study, *, simulated: bool, groups: list[dict[str, str]]
+) -> "sayso.Assumptions":
+    """From two of a study's groups, given by their levels of the other factors."""
+    trials, options = trial_table([study], simulated=simulated), analysis_options(study)
+    levels = trials[options["by"]].to_records(index=False).tolist()
+    wanted = {tuple(group[name] for name in options["by"]) for group in groups}
+    return sayso.assumptions_from_pilot(trials[[row in wanted for row in levels]], **options)
+
+
+def start_power(
+    project: Project,
+    assumptions: "sayso.Assumptions",
+    *,
+    study: Study | None,
+    participants: list[int],
+    items: list[int],
+    simulations: int,
+) -> Job:
+    from sayso.analyses.planning import plan_designs
+
+    seed = new_seed()
+    designs = plan_designs(participants, items, simulations, seed)
+    options = {"assumptions": asdict(assumptions), "designs": designs, "seed": seed}
+    return Job.objects.create(
+        kind=POWER,
+        project=project,
+        study=study,
+        options=options | {"simulations": simulations},
+        total=len(designs) * simulations,
+    )
+
+
+def simulate_power(job: Job, report_progress: Progress) -> None:
+    from sayso.analyses import planning
+
+    simulations, seed = job.options["simulations"], job.options["seed"]
+    result = sayso.Power.from_dict(
+        json.loads(job.result) if job.result else job.options | {"designs": []}
+    )
+    tick = _counting(report_progress, start=len(result.designs) * simulations)
+    for participants, items in job.options["designs"][len(result.designs) :]:
+        design = planning.simulate_power(
+            result.assumptions, participants, items, simulations, seed, tick
+        )
+        result = replace(result, designs=(*result.designs, design))
+        store_result(job, result.to_dict())
+
+
+def result_of(job: Job) -> Result:
+    stored: dict[str, Any] = json.loads(job.result)
+    return (
+        sayso.OrdinalModel.from_dict(stored) if job.kind == MODEL else sayso.Power.from_dict(stored)
+    )
+
+
+def _counting(report_progress: Progress, start: int = 0) -> Callable[[], None]:
+    """Count steps, and report them no more often than a person could see."""
+    done, reported_at = start, time.monotonic()
+
+    def tick() -> None:
+        nonlocal done, reported_at
+        done += 1
+        if time.monotonic() - reported_at > _REPORT_EVERY_SECONDS:
+            report_progress(done)
+            reported_at = time.monotonic()
+
+    return tick
