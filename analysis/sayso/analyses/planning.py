@@ -227,5 +227,5 @@ def _pilot_sds(groups: Groups, notes: list[str]) -> dict[str, float]:
     if not model.converged:
         notes.append("The pilot's mixed model did not converge, so the SDs are assumed.")
         return {}
-    notes.append("A small pilot's values are uncertain; try less favourable ones too.")
+    notes.append("A small pilot often puts an SD at 0 by chance; try less favourable values too.")
     return {terms[group.group]: min(*group.sd.values(), 5.0) for group in model.random}

@@ -18,19 +18,7 @@ def model_section(model: OrdinalModel) -> Section:
     parts = {"Coefficients": model.coefficients, "Scale: log of the latent SD": model.scale}
     tables = [Table(title, header, rows(found)) for title, found in parts.items() if found]
     if model.random:
-        spreads = [
-            [
-                f"{effects.group} ({effects.levels:,}): {name}",
-                number(sd),
-                "  ".join(number(r, 2) for r in effects.correlations[place][:place])
-                * any(r for row, rs in enumerate(effects.correlations) for r in rs[:row]),
-            ]
-            for effects in model.random
-            for place, (name, sd) in enumerate(effects.sd.items())
-        ]
-        tables.append(
-            Table("Random effects", ["Effect", "SD", "Correlations with those above"], spreads)
-        )
+        tables.append(_random_effects(model))
     tables.append(Table("Thresholds", header[:3], [r[:3] for r in rows(model.thresholds)], True))
 
     if model.coding == "sum":
@@ -56,6 +44,17 @@ def model_section(model: OrdinalModel) -> Section:
         tables,
         warnings=model.warnings,
     )
+
+
+def _random_effects(model: OrdinalModel) -> Table:
+    rows = []
+    for effects in model.random:
+        below = [row[:place] for place, row in enumerate(effects.correlations)]
+        for (name, sd), row in zip(effects.sd.items(), below, strict=True):
+            correlations = "  ".join(number(r, 2) for r in row) if any(map(any, below)) else ""
+            rows.append([f"{effects.group} ({effects.levels:,}): {name}", number(sd), correlations])
+    header = ["Effect", "SD", "Correlations with those above"][: 2 + any(row[2] for row in rows)]
+    return Table("Random effects", header, [row[: len(header)] for row in rows])
 
 
 def power_section(result: Power) -> Section:

@@ -90,7 +90,7 @@ def fit_ordinal(
     if singular:
         warnings.append(
             f"Singular fit for {listed(singular)}: an SD is 0 or a correlation is ±1. The data "
-            "does not support all of these random effects; consider fewer slopes, or “||”."
+            "does not support all of these random effects; consider leaving some out."
         )
     if dropped := [*location.dropped, *scale.dropped]:
         warnings.append(f"Dropped {listed(dropped)}: a cell is empty, or other terms say the same.")
