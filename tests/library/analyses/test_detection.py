@@ -56,7 +56,8 @@ def test_venkatramans_tests_match_proc_without_ties():
     }
 
     for name, effect in found.items():
-        assert effect.statistic == pytest.approx(R["rocs"][name]["statistic"], rel=1e-4)
+        # Unpaired, pROC leaves out the strip below the lowest rating, of area (1/192)².
+        assert effect.statistic == pytest.approx(R["rocs"][name]["statistic"], abs=3e-5)
         assert effect.p == pytest.approx(R["rocs"][name]["p"], abs=0.04)  # Both are Monte Carlo.
 
 

@@ -41,11 +41,7 @@ def unpaired(
     def distance(signal: Flags, first: Flags) -> float:
         (p, e), (q, f) = curve(signal[first]), curve(signal[~first])
         grid = np.sort(np.concatenate([p, q]))
-        gap = np.interp(grid, p, e) - np.interp(grid, q, f)
-        left, right = np.abs(gap[:-1]), np.abs(gap[1:])
-        # Where the curves cross, the area is two triangles and not a trapezoid.
-        saved = (gap[:-1] * gap[1:] < 0) * left * right / np.maximum(left + right, 1e-300)
-        return float(np.diff(grid) @ ((left + right) / 2 - saved))
+        return float(np.trapezoid(np.abs(np.interp(grid, p, e) - np.interp(grid, q, f)), grid))
 
     # Each trial's quantile in its own sample puts both samples on one scale.
     order = np.argsort(points + rng.random(len(points)) / 2)
