@@ -8,8 +8,8 @@ import pandas as pd
 
 from sayso.analyses.selection import Group, Selection, cluster_ids, leave_out, split
 from sayso.errors import InputError
-from sayso.io.cells import as_number, each_distinct
 from sayso.io.columns import plain
+from sayso.io.responses import read_responses
 from sayso.stats import choice
 from sayso.stats.means import Means
 from sayso.stats.sampling import Sampling
@@ -78,9 +78,14 @@ def _paired(trials: pd.DataFrame, pair: list[str], notices: list[str]) -> pd.Dat
 def _as_expected(trials: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     response = trials["response"]
     expected = next((column for column in trials if plain(column) in _EXPECTED), None)
-    numbers = each_distinct(trials[expected], as_number, "float64") if expected else None
-    if numbers is not None and numbers.notna().all() and set(response) <= set(numbers):
-        won, meaning = response == numbers, f"is the one in {quoted(expected)}"
+    if expected:
+        trials = leave_out(trials, trials[expected].isna(), f"with no {quoted(expected)}", notices)
+        response, wanted = trials["response"], read_responses(trials[expected].astype("str"), None)
+        if not set(response) & set(wanted):
+            raise InputError(
+                f"The answers and {quoted(expected)} have different codes. Leave out --yes."
+            )
+        won, meaning = response == wanted, f"is the one in {quoted(expected)}"
     elif set(response) <= {"yes", "no"} or set(response) <= {0, 1}:
         won, meaning = response.isin(["yes", 1]), "is yes or 1"
     else:
@@ -110,7 +115,7 @@ def _choices(group: Group, trials: pd.DataFrame, method: str) -> Choices:
         over = names["over"] or None
         preferences.append(Preference(names["chosen"], over, len(rows), share, distance, votes))
 
-    notes = [sampling.describe()]
+    notes = [sampling.describe(), *sampling.lone_notes(range(len(pairs)))]
     if np.isin(shares.values, [0, 1]).any():
         notes.append(
             "A unanimous pair has Wilson's interval, and half a trial more on each side for z."

@@ -145,7 +145,7 @@ def analyze(
     task
         ``rating`` covers yes/no, Likert and sliders. Else ``magnitude`` or ``forced-choice``.
     points
-        The size of a scale that starts at 1, in case nobody used its ends.
+        The size of a scale that starts at 1, or at 0 if 0 occurs, in case its ends went unused.
     method, replicates, holm
         ``two-way`` allows for participants and items. The others are participant, item, trial,
         delong, delong-paired, venkatraman and venkatraman-paired.
@@ -168,6 +168,7 @@ def analyze(
     check_choice("task", task, TASKS)
     trials = as_trials(trials)
     chosen = select_trials(trials, signal=signal, noise=noise, by=by, factors=factors)
+    chosen = ratings.with_logs(chosen) if task == "magnitude" else chosen
     baselines = _baselines(trials, chosen.contrast, as_choices(baseline, "baseline"))
     pair = [trial_column(trials, name) for name in trials.attrs.get("pair", [])]
     if per_participant and not chosen.contrast:
@@ -240,7 +241,7 @@ def _describe_ratings(
     inference: Inference,
     baselines: dict[str, str],
 ) -> None:
-    conditions, how = ratings.by_condition(rated, on_scale, inference.resampling, chosen.notices)
+    conditions, how = ratings.by_condition(rated, on_scale, chosen, inference.resampling)
     found.conditions += conditions
     if not any(text.startswith(how) for text in found.intervals):
         found.intervals.append(f"For means: {how}" if found.intervals and how else how)

@@ -17,12 +17,11 @@ from sayso.errors import InputError
 from sayso.io.results import Values, as_trials
 from sayso.io.text import Source
 from sayso.result import Result, provenance
-from sayso.stats.choice import wilson
 from sayso.stats.ordinal.formula import Variable, parse_formula
 from sayso.stats.ordinal.matrices import Factor
 from sayso.stats.sampling import ITEM, PARTICIPANT, TWO_WAY, Sampling
 from sayso.stats.sdt.bootstrap import Bootstrap
-from sayso.stats.statistic import Statistic
+from sayso.stats.statistic import Statistic, wilson
 from sayso.wording import listed
 
 TARGET = 0.8

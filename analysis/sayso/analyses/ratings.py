@@ -1,6 +1,6 @@
 """Condition means, and the interaction of a 2×2 design on the raw and on the latent scale."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from sayso.analyses.selection import Group, Selection, cluster_ids, leave_out, split
 from sayso.errors import InputError
-from sayso.io.cells import as_number, each_distinct
+from sayso.io.cells import as_number, each_distinct, join_levels
 from sayso.io.columns import plain
 from sayso.stats.arrays import Floats
 from sayso.stats.means import Means, z_scores
@@ -57,13 +57,15 @@ class Interaction:
 
     @property
     def scales_disagree(self) -> bool:
-        """One scale finds an interaction where the other finds none, or the opposite one."""
-        usual = self.raw if self.z.p is None else self.z
-        if usual.p is None or self.latent.p is None:
+        return any(self.disagrees(effect) for effect in (self.raw, self.z))
+
+    def disagrees(self, effect: Effect) -> bool:
+        """Only this or the latent scale finds an interaction, or they find opposite ones."""
+        if effect.p is None or self.latent.p is None:
             return False
-        if usual.is_significant and self.latent.is_significant:
-            return (usual.estimate or 0) * (self.latent.estimate or 0) < 0
-        return usual.is_significant != self.latent.is_significant
+        if effect.is_significant and self.latent.is_significant:
+            return (effect.estimate or 0) * (self.latent.estimate or 0) < 0
+        return effect.is_significant != self.latent.is_significant
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"scales_disagree": self.scales_disagree}
@@ -90,26 +92,34 @@ def plain_ratings(trials: pd.DataFrame, scores: Scores, notices: list[str]) -> R
     return Ratings(trials, scores, scores.ratings, _standardised(trials, scores.ratings, notices))
 
 
+def with_logs(chosen: Selection) -> Selection:
+    """Leave out the magnitude estimates that have no log."""
+    response = chosen.trials["response"]
+    if not (pd.api.types.is_numeric_dtype(response) and (response > 0).any()):
+        raise InputError("Magnitude estimates must be numbers above zero.")
+    why = "of 0 or less, which have no log"
+    return replace(chosen, trials=leave_out(chosen.trials, response <= 0, why, chosen.notices))
+
+
 def magnitudes(trials: pd.DataFrame, notices: list[str]) -> Ratings:
     """Estimates are ratios to a reference, so they are compared as logs, within participants."""
-    if not pd.api.types.is_numeric_dtype(trials["response"]):
-        raise InputError("Magnitude estimates must be numbers.")
-    trials = leave_out(trials, trials["response"] <= 0, "of 0 or less, which have no log", notices)
     if trials["response"].nunique() < 2:
-        raise InputError("Magnitude estimates must be above zero, and not all the same.")
+        raise InputError("Magnitude estimates must not all be the same.")
     raw = trials["response"].to_numpy(float)
     z = _standardised(trials, np.log(raw), notices)
     if z is None:
         scores = binned(np.log(raw), np.log(raw).min(), np.log(raw).max(), "Log estimates")
     else:
         scores = binned(z, -2.5, 2.5, "Each participant's z-scores of log estimates,")
-    return Ratings(trials.reset_index(drop=True), scores, raw, z, np.log(raw))
+    return Ratings(trials, scores, raw, z, np.log(raw))
 
 
 def _standardised(trials: pd.DataFrame, values: Floats, notices: list[str]) -> Floats | None:
-    if trials["participant"].isna().any() or trials["participant"].is_unique:
+    if trials["participant"].dropna().is_unique:
         return None
-    z, constant = z_scores(values, pd.factorize(trials["participant"])[0])
+    z, constant = z_scores(values, pd.factorize(trials["participant"], use_na_sentinel=False)[0])
+    if unknown := int(trials["participant"].isna().sum()):
+        notices.append(f"Trials with no participant ({unknown:,}) were z-scored together.")
     if constant:
         notices.append(f"{counted(constant, 'participant')} never varied, and got z-scores of 0.")
     return z
@@ -124,14 +134,21 @@ def _sampling(trials: pd.DataFrame, cells: Any, count: int, method: str) -> Samp
 
 
 def by_condition(
-    ratings: Ratings, on_scale: Group, method: str, notices: list[str]
+    ratings: Ratings, on_scale: Group, chosen: Selection, method: str
 ) -> tuple[list[ConditionRatings], str]:
-    """The conditions, and a sentence on how their intervals were made."""
-    conditions = ratings.trials[["condition"]]
-    if conditions["condition"].nunique() > MOST_CONDITIONS:
-        notices.append(f"No condition means: there are over {MOST_CONDITIONS} conditions.")
+    """The conditions, and a sentence on how their intervals were made.
+
+    One name may stand for several cells: for groups of people, or in several sets of materials.
+    """
+    trials = ratings.trials[ratings.trials["condition"].notna()]
+    apart = [c for c in dict.fromkeys(["materials", *chosen.by.values()]) if c in trials]
+    by_name = trials.groupby("condition")
+    apart = [c for c in apart if len(trials) and by_name[c].nunique().max() > 1]
+    names = join_levels([trials[column] for column in [*apart, "condition"]]).to_frame("condition")
+    if names["condition"].nunique() > MOST_CONDITIONS:
+        chosen.notices.append(f"No condition means: there are over {MOST_CONDITIONS} conditions.")
         return [], ""
-    groups = split(conditions, {"condition": "condition"})
+    groups = split(names, {"condition": "condition"})
     if not groups:
         return [], ""
     groups.sort(key=lambda pair: pair[0]["condition"].startswith("filler"))
@@ -140,6 +157,7 @@ def by_condition(
     sampling = _sampling(
         ratings.trials[["participant", "item"]].iloc[rows], cells, len(groups), method
     )
+    chosen.notices.extend(sampling.lone_notes(range(len(groups))))
     forms = [
         v if v is None else Means(v[rows], sampling) for v in (ratings.raw, ratings.z, ratings.log)
     ]

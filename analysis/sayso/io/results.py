@@ -17,7 +17,7 @@ from sayso.io.cells import (
     matching,
     unify_case,
 )
-from sayso.io.columns import TRIAL_COLUMNS, find_column, recognise
+from sayso.io.columns import TRIAL_COLUMNS, find_column, plain, recognise
 from sayso.io.export import is_own_export, unguard
 from sayso.io.rating_lists import find_rating_list, is_scale_column, unpack_ratings
 from sayso.io.responses import read_choices, read_responses, read_times
@@ -230,7 +230,8 @@ def _typed(
 
 def _is_factor(labels: pd.Series, participants: pd.Series | None) -> bool:
     """What never varies for a participant, such as their dialect, is not about the sentence."""
-    if not has_levels(labels) or is_scale_column(labels):
+    is_outcome = plain(str(labels.name)).startswith(("expected", "correct", "accura"))
+    if is_outcome or not has_levels(labels) or is_scale_column(labels):
         return False
     if participants is None or participants.is_unique:
         return True

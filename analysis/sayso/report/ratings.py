@@ -90,14 +90,17 @@ def interactions_section(results: Sequence[Interaction]) -> Section:
 
 def _disagreement(result: Interaction) -> str:
     where = f" for {quoted(group_label(result.group))}" if result.group else ""
-    usual = result.raw if result.z.p is None else result.z
-    if usual.is_significant and result.latent.is_significant:
-        finding = "the interaction has one sign in the ratings and the other on the latent scale"
-    elif usual.is_significant:
-        finding = "the ratings show an interaction but the latent scale does not"
+    name, effect = (
+        ("ratings", result.raw) if result.disagrees(result.raw) else ("z-scores", result.z)
+    )
+    if effect.is_significant and result.latent.is_significant:
+        finding = f"the interaction has one sign in the {name} and the other on the latent scale"
+    elif effect.is_significant:
+        finding = f"the {name} show an interaction but the latent scale does not"
     else:
-        finding = "the latent scale shows an interaction but the ratings do not"
-    return f"The scales disagree{where}: {finding}. Do not rest a claim on the ratings alone."
+        finding = f"the latent scale shows an interaction but the {name} do not"
+    why = " They even out any difference in range between groups of people." * (name == "z-scores")
+    return f"The scales disagree{where}: {finding}. Do not rest a claim on the {name} alone.{why}"
 
 
 def choices_section(results: Sequence[Choices]) -> Section:

@@ -9,7 +9,7 @@ from scipy.special import bdtr, ndtri
 from sayso.stats.arrays import Codes, Flags, Floats
 from sayso.stats.means import Means
 from sayso.stats.sdt.curves import density
-from sayso.stats.statistic import Statistic
+from sayso.stats.statistic import Statistic, wilson
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +35,6 @@ def sign_test(won: Flags, participants: Codes) -> SignTest:
         return SignTest(unit, 0, 0, None)
     p = min(1.0, 2 * float(bdtr(min(positive, negative), positive + negative, 0.5)))
     return SignTest(unit, positive, negative, p)
-
-
-def wilson(successes: float, trials: float) -> Statistic:
-    """Wilson's 95% interval, which unlike a resampled one has a width at 0 and 1."""
-    z2 = float(ndtri(0.975)) ** 2
-    middle = (successes + z2 / 2) / (trials + z2)
-    reach = (z2 * (successes * (1 - successes / trials) + z2 / 4)) ** 0.5 / (trials + z2)
-    return Statistic(successes / trials, max(0.0, middle - reach), min(1.0, middle + reach))
 
 
 def proportion(shares: Means, cell: int) -> Statistic:

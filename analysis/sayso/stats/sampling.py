@@ -42,13 +42,11 @@ class Clusters:
                 break
             np.minimum.at(self._cell_strata, cells, self._strata[self.codes])
 
-    def size(self, cells: Sequence[int] | None = None) -> tuple[int, int]:
-        """How many clusters these cells have, and their degrees of freedom."""
-        among = (
-            self._present.any(axis=0) if cells is None else self._present[list(cells)].any(axis=0)
-        )
-        count = int(among.sum())
-        return count, count - int(np.count_nonzero(np.bincount(self._strata[among])))
+    def sizes(self, cells: Sequence[int] | None = None) -> Codes:
+        """How many clusters these cells have in each of their strata."""
+        among = self._present if cells is None else self._present[list(cells)]
+        sizes = np.bincount(self._strata[among.any(axis=0)])
+        return sizes[sizes > 0]
 
     def resample(self, bins: Codes, size: int, replicates: int, rng: np.random.Generator) -> Floats:
         """Counts of ``bins`` in each bootstrap sample: weights times per-cluster counts."""
@@ -90,7 +88,7 @@ class Sampling:
         for name in (PARTICIPANT, ITEM):
             if method in (TWO_WAY, name) and (ids[name] >= 0).any():
                 clusters = Clusters(ids[name], cells, cell_count)
-                if clusters.size()[1] > 0:
+                if clusters.sizes().max() > 1:
                     self.clusters[name] = clusters
         if method in (PARTICIPANT, ITEM) and not self.clusters:
             raise InputError(
@@ -125,9 +123,9 @@ class Sampling:
 
     def spreads(self, variances: Mapping[str, Floats], cells: Sequence[int]) -> list[Spread]:
         """Combine each scheme's variances of some statistics that rest on these cells."""
-        sizes = {name: clusters.size(cells) for name, clusters in self.clusters.items()}
-        usable = {name: size for name, size in sizes.items() if size[1] > 0}
-        corrected = [variances[name] * count / df for name, (count, df) in usable.items()]
+        sizes = {name: clusters.sizes(cells) for name, clusters in self.clusters.items()}
+        usable = {name: _correction(n) for name, n in sizes.items() if n.max() > 1}
+        corrected = [variances[name] * factor for name, (factor, _) in usable.items()]
         if len(usable) == 2:
             both = corrected[0] + corrected[1] - variances[TRIAL]
             variance = np.maximum(both, np.maximum(variances[PARTICIPANT], variances[ITEM]))
@@ -136,7 +134,17 @@ class Sampling:
         else:
             variance = variances.get(TRIAL, np.nan * next(iter(variances.values())))
         df = min((df for _, df in usable.values()), default=np.inf)
+        if not df:
+            return [Spread(np.nan)] * len(variance)
         return [Spread(se, df) for se in np.sqrt(variance).tolist()]
+
+    def lone_notes(self, cells: Sequence[int]) -> list[str]:
+        return [
+            f"A condition has one {name} only. Its own intervals cannot allow for {name}s, and it "
+            "is not tested against a condition that has several."
+            for name, clusters in self.clusters.items()
+            if clusters.sizes(cells).min() == 1
+        ]
 
     def describe(self) -> str:
         if self.method == TWO_WAY:
@@ -147,6 +155,18 @@ class Sampling:
         other = ITEM if self.method == PARTICIPANT else PARTICIPANT
         why = f", since the data does not tell {other}s apart" * self.fell_back
         return f"95% intervals and tests allow for {self.method}s only{why}."
+
+
+def _correction(sizes: Codes) -> tuple[float, float]:
+    """The factor n/(n−1) and the degrees of freedom n − 1, for several strata of n clusters.
+
+    A small stratum brings most of the variance, and so sets both (Satterthwaite 1946).
+    """
+    if sizes.min() == 1:
+        return np.nan, 0
+    shares = 1 / sizes
+    factor = shares.sum() / (shares * (1 - shares)).sum()
+    return float(factor), float(shares.sum() ** 2 / (shares**2 / (sizes - 1)).sum())
 
 
 def variance_of(replicates: Floats) -> Floats:

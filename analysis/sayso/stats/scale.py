@@ -53,8 +53,8 @@ def score_trials(trials: pd.DataFrame, points: int | None = None) -> Scores:
         accepted, named = (response == "yes").to_numpy(), ""
 
     if confidence.isna().all():
-        scale = Scale(("no", "yes"), (1, 2), 1, "Yes or no.")
-        return Scores(scale, accepted.astype(np.intp), np.where(accepted, 2.0, 1.0))
+        scale = Scale(("no", "yes"), (0, 1), 1, "Yes or no; a mean is the share of yeses.")
+        return Scores(scale, accepted.astype(np.intp), accepted.astype(float))
     return _with_confidence(accepted, confidence.to_numpy(float), points, named)
 
 
@@ -86,12 +86,14 @@ def _ratings(ratings: Floats, points: int | None) -> Scores:
     if whole and not points:
         _refuse_stray_codes(values, counts)
     if points:
-        if not whole or values[0] < 1 or values[-1] > points:
+        first = 0 if values[0] == 0 else 1
+        last = points if first or points > MOST_POINTS else points - 1  # 0 to 5, but 0 to 100.
+        if (points <= MOST_POINTS and not whole) or values[0] < 0 or values[-1] > last:
             raise InputError(
                 f"The answers run from {values[0]:g} to {values[-1]:g}, which does not fit a scale "
-                f"of whole numbers from 1 to {points}. Correct or leave out --points."
+                f"of whole numbers from {first} to {last}. Correct or leave out --points."
             )
-        values = np.arange(1.0, points + 1)
+        values = np.arange(first, last + 1.0)
     elif whole and len(values) > 2 and values[-1] - values[0] < MOST_POINTS:
         values = np.arange(values[0], values[-1] + 1)  # A point that nobody used is still a point.
     if len(values) > MOST_POINTS:

@@ -82,6 +82,14 @@ def finite(value: float) -> float | None:
     return float(value) if isfinite(value) else None
 
 
+def wilson(successes: float, trials: float) -> Statistic:
+    """Wilson's 95% interval, which unlike a resampled one has a width at 0 and 1."""
+    z2 = float(ndtri(0.975)) ** 2
+    middle = (successes + z2 / 2) / (trials + z2)
+    reach = (z2 * (successes * (1 - successes / trials) + z2 / 4)) ** 0.5 / (trials + z2)
+    return Statistic(*np.clip([successes / trials, middle - reach, middle + reach], 0, 1).tolist())
+
+
 def holm(p_values: list[float]) -> list[float]:
     """Holm's step-down adjustment, as R's ``p.adjust(p, "holm")``.
 

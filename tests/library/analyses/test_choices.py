@@ -64,3 +64,11 @@ def test_sprouses_choices_count_as_his_own_column_says():
 def test_positions_without_their_meaning_are_asked_about():
     with pytest.raises(sayso.InputError, match="--pair"):
         sayso.analyze(pd.DataFrame({"answer": [1, 2, 2]}), task="forced-choice")
+
+
+@pytest.mark.parametrize("codes", [["yes", "no"], ["1", "0"], ["2", "1"]])
+def test_a_column_of_expected_answers_is_used_whatever_its_codes(codes):
+    trials = pd.DataFrame({"answer": codes * 5, "expected": [*codes * 4, codes[1], ""]})
+    (result,) = sayso.analyze(trials, task="forced-choice").choices[0].preferences
+
+    assert (result.n, result.proportion.estimate) == (9, pytest.approx(8 / 9))

@@ -34,7 +34,9 @@ def test_more_items_help_where_items_vary_and_the_seed_fixes_the_result():
 
 def test_a_pilot_gives_back_the_values_that_it_was_simulated_from():
     truth = {"difference": 0.5, "d_a": 0.8, "participant_sd": 0.5, "item_sd": 0.2, "slope": 0.8}
-    pilots = [sayso.assumptions_from_pilot(simulated(60, 64, s, **truth), **CONTRAST) for s in range(8)]
+    pilots = [
+        sayso.assumptions_from_pilot(simulated(60, 64, s, **truth), **CONTRAST) for s in range(8)
+    ]
     found = {name: np.mean([getattr(pilot, name) for pilot in pilots]) for name in truth}
 
     # One pilot's difference has a standard error of about 0.14, so the mean of eight has 0.05.

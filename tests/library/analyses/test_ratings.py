@@ -98,6 +98,7 @@ def test_magnitudes_are_compared_as_logs_within_participants():
     # Each participant's estimates are in even ratios, so their logs are evenly spaced.
     assert [c.z.estimate for c in analysis.conditions] == pytest.approx([-1, 0, 1])
     assert analysis.conditions[1].log.estimate == pytest.approx(np.log(200) / 2)
+    assert analysis.n.trials == 6
     assert "Left out 1 trial of 0 or less, which have no log." in analysis.notices
 
 
@@ -109,3 +110,38 @@ def test_a_slider_is_binned_for_signal_detection():
 
     assert result.signal_counts == (0, 0, 0, 0, 10, 10, 10, 10, 10, 0)
     assert (result.hit_rate.estimate, result.auc.estimate) == pytest.approx((0.8, 0.92))
+
+
+def test_groups_of_people_get_their_own_means_and_a_blank_id_loses_no_z_scores():
+    trials = (
+        two_by_two([1, 0, 1, 0], cuts=[0.5]).drop(columns="size").astype({"participant": float})
+    )
+    trials["dialect"] = np.where(trials["participant"] < 30, "north", "south")
+    trials["rating"] = np.where(trials["rating"] == 2, "yes", "no")
+    trials.loc[0, "participant"] = None
+    conditions = sayso.analyze(
+        trials, signal={"kind": "good"}, by="dialect", replicates=100
+    ).conditions
+    shares = (trials["rating"] == "yes").groupby([trials["dialect"], trials["kind"]]).mean()
+
+    assert [c.condition for c in conditions] == [
+        "north_bad",
+        "north_good",
+        "south_bad",
+        "south_good",
+    ]
+    assert [c.mean.estimate for c in conditions] == pytest.approx(list(shares))
+    assert conditions[0].z.estimate < 0
+
+
+def test_a_scale_may_start_at_zero():
+    trials = pd.DataFrame({"kind": ["good", "good", "bad", "bad"], "rating": [4, 3, 0, 2]})
+
+    assert sayso.analyze(trials, signal={"kind": "good"}, points=6).sdt[0].signal_counts == (
+        0,
+        0,
+        0,
+        1,
+        1,
+        0,
+    )

@@ -174,3 +174,10 @@ def test_ratings_piled_at_both_ends_by_the_scale_are_no_mixture():
     assert min(signal[0], signal[-1]) > 3 * max(signal[1:-1])
     assert result.shape == "straight"
     assert result.curvature.estimate == pytest.approx(0, abs=0.02)
+
+
+def test_the_correction_for_a_perfect_rate_never_reverses_the_sign():
+    result = sayso.analyze_counts(signal=[0, 8], noise=[4, 196])
+
+    assert result.d_prime.estimate > 0
+    assert result.hit_rate.low == pytest.approx(0.6756, abs=1e-4)  # R's prop.test, uncorrected.

@@ -74,3 +74,16 @@ def test_intervals_of_shares_and_ratios_stay_in_their_range():
 
     assert 0 < share.low < 0.97 < share.high < 1
     assert 0 < ratio.low < 0.5 < ratio.high
+
+
+def test_a_small_group_of_participants_sets_the_degrees_of_freedom():
+    variances = {"participant": np.ones(1)}
+    (three,), (one,) = (
+        Sampling((n > WHO) * 1, 2, ids(WHO)).spreads(variances, [0, 1]) for n in (3, 1)
+    )
+
+    # Welch's degrees of freedom, for groups of 3 and 9 with equal variances.
+    assert three.df == pytest.approx(
+        stats.ttest_ind([-1, 0, 1], [-1] * 4 + [0] + [1] * 4, equal_var=False).df
+    )
+    assert one.test(1.0).p is None

@@ -14,7 +14,7 @@ from sayso.stats.sdt.bootstrap import Bootstrap
 from sayso.stats.sdt.fitting import g_squared
 from sayso.stats.sdt.measures import BAND, Measures
 from sayso.stats.sdt.results import ChiSquare, Detection, FittedLine, Line, Mixture
-from sayso.stats.statistic import Spread, Statistic, finite
+from sayso.stats.statistic import Spread, Statistic, finite, wilson
 
 MAX_POINTS = 50
 MAX_TRIALS = 10_000_000
@@ -100,7 +100,9 @@ def describe_group(
     band = zip(ndtr(BAND).tolist(), bootstrap.statistics(index, "band"), strict=True)
     d_prime = get("d_prime")
     notes = _notes(observed, auc, zroc[1], uvsdt.slope)
-    if d_prime.low is None or auc.low is None:
+    if lone := bootstrap.sampling.lone_notes([2 * index, 2 * index + 1]):
+        notes += lone
+    elif d_prime.low is None or auc.low is None:
         notes.append(
             "No interval where every resample gives the same value, as a perfect score does."
         )
@@ -113,8 +115,8 @@ def describe_group(
         group=dict(group),
         signal_counts=tuple(int(count) for count in counts[1, :, 0]),
         noise_counts=tuple(int(count) for count in counts[0, :, 0]),
-        hit_rate=get("hit_rate", "share"),
-        false_alarm_rate=get("false_alarm_rate", "share"),
+        hit_rate=_rate(get("hit_rate", "share"), counts[1].sum()),
+        false_alarm_rate=_rate(get("false_alarm_rate", "share"), counts[0].sum()),
         d_prime=d_prime,
         criterion=get("criterion"),
         auc=auc,
@@ -143,6 +145,14 @@ def chi_square(statistic: float, df: float) -> ChiSquare | None:
         return None
     statistic = max(float(statistic), 0.0)
     return ChiSquare(statistic, int(df), float(chdtrc(df, statistic)) if df > 0 else None)
+
+
+def _rate(rate: Statistic, trials: float) -> Statistic:
+    return (
+        wilson(rate.estimate * trials, trials)
+        if rate.estimate is not None and rate.estimate in (0, 1)
+        else rate
+    )
 
 
 def _line(
@@ -182,7 +192,10 @@ def _notes(observed: Measures, auc: Statistic, least: Statistic, most: Statistic
     if counts.sum(axis=1).min() < _FEW_TRIALS:
         notes.append(f"Signal or noise has under {_FEW_TRIALS} trials, so intervals are rough.")
     if roc.sensitivity(counts, observed.first_yes)[2][0]:
-        notes.append("A rate of 0 or 1 would make d′ infinite, so each cell got half a trial more.")
+        notes.append(
+            "A rate of 0 or 1 has Wilson's interval. It would make d′ infinite, so each cell got "
+            "half a trial more, shared out by the sides' sizes if that would reverse H and F."
+        )
     if auc.estimate is not None and auc.estimate < 0.5:
         notes.append("The result is below chance: noise was rated higher than signal.")
     if used < 3:

@@ -38,7 +38,15 @@ def sensitivity(counts: Floats, first_yes: int) -> tuple[Floats, Floats, Flags]:
     """d′ and c, and whether a rate of 0 or 1 made us add half a trial to each cell."""
     shown, accepted = counts.sum(axis=1), counts[:, first_yes:].sum(axis=1)
     padded = ((accepted == 0) | (accepted == shown)).any(axis=0)
-    z_false_alarm, z_hit = ndtri((accepted + padded / 2) / np.where(shown, shown + padded, np.nan))
+    with np.errstate(invalid="ignore"):
+        raw, even = accepted / shown, (accepted + padded / 2) / (shown + padded)
+        # With unequal sides that can reverse H and F; a padding in proportion to size cannot.
+        reverses = (raw[1] - raw[0]) * (even[1] - even[0]) < 0
+        reverses |= (raw[1] == raw[0]) & (even[1] != even[0])
+        extra = padded * np.where(reverses, shown / shown.mean(axis=0), 1)
+        z_false_alarm, z_hit = ndtri(
+            (accepted + extra / 2) / np.where(shown, shown + extra, np.nan)
+        )
     return z_hit - z_false_alarm, -(z_hit + z_false_alarm) / 2, padded
 
 
