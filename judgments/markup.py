@@ -1,4 +1,6 @@
-"""The Markdown that researchers may use in consent forms and instructions."""
+"""Template filters: researchers' Markdown, and the library's messages."""
+
+import re
 
 from django import template
 from django.utils.safestring import SafeString, mark_safe
@@ -7,6 +9,25 @@ from markdown_it import MarkdownIt
 register = template.Library()
 # HTML stays text. Images are off: they would tell another site who is taking part.
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
+_FIELDS = {
+    "yes": "Answer that accepts",
+    "labels": "Labels in order",
+    "missing": "Codes for no answer",
+    "columns": "Columns of answers",
+    "sheet": "Sheets or sets",
+    "split": "Split the condition",
+    **{name: name.capitalize() for name in ("format", "encoding", "response", "confidence")},
+}
+
+
+@register.filter
+def without_flags(message: str) -> str:
+    """The library's messages name command-line options; a page has fields for them."""
+    return re.sub(
+        r"--([a-z]+)(?: ''|=\S+(?=;))?",
+        lambda m: f"“{_FIELDS[m[1]]}”" if m[1] in _FIELDS else m[0],
+        message,
+    )
 
 
 @register.filter

@@ -104,6 +104,9 @@ CONTENT_SECURITY_POLICY = {
 }
 # A previewed materials file travels back in its form, so that nothing is stored before it is right.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # jsPsych writes one for each participant.
+# Results wait here between their preview and their import. They are never served.
+MEDIA_ROOT = DATA_DIR / "uploads"
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # No collectstatic step for users to forget.

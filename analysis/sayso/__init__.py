@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from sayso.analyses.models import fit
     from sayso.analyses.planning import Power, assumptions_from_pilot, power
     from sayso.design.experiments import Assumptions
-    from sayso.io.materials import Materials, read_materials
-    from sayso.io.results import read_results
+    from sayso.io.materials.reader import Materials, read_materials
+    from sayso.io.results.reader import read_results
     from sayso.stats.ordinal.model import OrdinalModel
     from sayso.stats.sdt.detection import analyze_counts
     from sayso.stats.sdt.results import Comparisons, Detection
@@ -53,9 +53,9 @@ _HOMES = {
     "assumptions_from_pilot": "analyses.planning",
     "power": "analyses.planning",
     "Assumptions": "design.experiments",
-    "Materials": "io.materials",
-    "read_materials": "io.materials",
-    "read_results": "io.results",
+    "Materials": "io.materials.reader",
+    "read_materials": "io.materials.reader",
+    "read_results": "io.results.reader",
     "OrdinalModel": "stats.ordinal.model",
     "analyze_counts": "stats.sdt.detection",
     "Comparisons": "stats.sdt.results",

@@ -11,13 +11,14 @@ from django.utils.safestring import SafeString
 
 import sayso
 from judgments.admin.analysis_forms import ModelForm, PilotForm, PowerForm
-from judgments.admin.common import attachment, get_job, get_project, get_study, page
+from judgments.admin.common import attachment, get_dataset, get_job, get_project, get_study, page
 from judgments.admin.jobs import job_url
 from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page
 from judgments.domain import computations
 from judgments.domain.exports import has_answers
-from judgments.models import Job, Project, Study
+from judgments.domain.imports import results_of
+from judgments.models import Dataset, Job, Project, Study
 from judgments.rendering import Chapter, render_chapters, render_document
 from sayso import InputError
 
@@ -41,30 +42,49 @@ def job_report_file(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_job(request, pk)
     if job.state != Job.State.DONE or not job.result:
         raise Http404
-    document = render_document(str(job.study or job.project), _render(job))
+    document = render_document(str(job.study or job.dataset or job.project), _render(job))
     return HttpResponse(document, headers=attachment(f"{job.kind}-{job.pk}.html"))
 
 
 def study_model(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    context = choose_data(request, [study]) | _runs(
-        request, study.jobs.filter(kind=computations.MODEL)
-    )
-    proposal = computations.proposed_formula(study)
+    context = choose_data(request, [study]) | {"columns": study.dataset.columns}
+    started = _model(request, study, computations.proposed_formula(study), context)
+    return started or step_page(request, study, "report", "model", **context)
+
+
+def dataset_model(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_dataset(request, pk)
+    if (results := results_of(dataset)) is None:
+        return redirect("admin:dataset", pk)
+    context = {"kind": "real", "dataset": dataset, "columns": list(dict(results.levels))}
+    try:
+        proposal = computations.proposed_for_import(results)
+    except InputError:
+        proposal = ""  # The report explains what is wrong.
+    started = _model(request, dataset, proposal, context)
+    return started or page(request, "dataset_model", dataset.project, **context)
+
+
+def _model(
+    request: HttpRequest, source: Study | Dataset, proposal: str, context: dict[str, Any]
+) -> HttpResponse | None:
+    """Start a fit and go to it, or else fill ``context`` for the page."""
+    context |= _runs(request, source.jobs.filter(kind=computations.MODEL))
     initial = {"formula": proposal}
     if "run" in request.GET and (job := context["job"]):
         initial = job.options["fit"]
         context["kind"] = "simulated" if job.options["simulated"] else "real"
-    form = ModelForm(request.POST or None, initial=initial)
+    form = context["form"] = ModelForm(request.POST or None, initial=initial)
     if form.is_valid():
+        simulated = context["kind"] == "simulated"
         try:
-            simulated = context["kind"] == "simulated"
-            return redirect(
-                job_url(computations.start_model(study, simulated=simulated, **form.cleaned_data))
-            )
+            started = computations.start_model(source, simulated=simulated, **form.cleaned_data)
         except InputError as error:
             form.add_error(None, str(error))
-    return step_page(request, study, "report", "model", form=form, **context)
+        else:
+            return redirect(job_url(started))
+    return None
 
 
 def project_power(request: HttpRequest, pk: int) -> HttpResponse:

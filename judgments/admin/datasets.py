@@ -6,15 +6,19 @@ from django.urls import reverse
 from django.utils.text import slugify
 
 from judgments.admin.common import confirm_deletion, csv_download, get_dataset, page
+from judgments.admin.imports import imported_dataset
 from judgments.admin.steps import progress_of
 from judgments.domain.datasets import count_roles, delete_dataset, materials_csv, stimuli_of
-from judgments.models import RoundTrip
+from judgments.domain.imports import results_of, stored_csv
+from judgments.models import RoundTrip, Study
 
 _PER_PAGE = 100
 
 
 def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_dataset(request, pk)
+    if results := results_of(found):
+        return imported_dataset(request, results)
     trips = RoundTrip.objects.filter(stimulus__item__dataset=found)
     return page(
         request,
@@ -26,6 +30,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         stimuli=Paginator(stimuli_of(found), _PER_PAGE).get_page(request.GET.get("page")),
         studies=progress_of(found.studies.all()),
         first_trip=trips.first(),
+        is_editable=not found.studies.exclude(state=Study.State.DRAFT).exists(),
         flagged=trips.exclude(flags="").count(),
     )
 
@@ -43,4 +48,6 @@ def remove_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 
 def dataset_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     found = get_dataset(request, pk)
-    return csv_download(materials_csv(found), f"{slugify(found.name) or 'materials'}.csv")
+    results = results_of(found)
+    lines = stored_csv(results) if results else materials_csv(found)
+    return csv_download(lines, f"{slugify(found.name) or 'dataset'}.csv")

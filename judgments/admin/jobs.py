@@ -7,12 +7,15 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from judgments.admin.common import get_job, page
+from judgments.domain.computations import MODEL
 from judgments.domain.jobs import cancel_job, resume_job
 from judgments.models import Job
 
 
 def job_url(job: Job) -> str:
     """The page that shows a job."""
+    if job.dataset_id and job.kind == MODEL:
+        return reverse("admin:dataset_model", args=[job.dataset_id], query={"run": job.pk})
     if job.dataset_id:
         return reverse("admin:dataset", args=[job.dataset_id])
     if job.study:

@@ -12,8 +12,9 @@ from judgments.admin.common import attachment, csv_download, get_dataset, get_st
 from judgments.admin.steps import step_page
 from judgments.domain.enrolment import IDLE_LIMIT, count_lists
 from judgments.domain.exports import trials_csv
-from judgments.domain.reports import analysis_options, render_report
-from judgments.models import Participation, Study
+from judgments.domain.imports import results_of
+from judgments.domain.reports import analysis_options, render_import, render_report
+from judgments.models import Dataset, Participation, Study
 from judgments.rendering import render_document
 from sayso import InputError
 
@@ -50,12 +51,15 @@ def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
-def _report(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
+def _report(request: HttpRequest, source: Study | Dataset) -> dict[str, Any]:
+    studies = [source] if isinstance(source, Study) else list(source.studies.all())
     context = choose_data(request, studies)
     form = ReportForm(request.GET)
     choices = form.cleaned_data if form.is_valid() else {}
     context |= {"form": form, "choices": choices}
     try:
+        if isinstance(source, Dataset) and (results := results_of(source)):
+            return context | {"report": render_import(results, **choices), "results": results}
         report = render_report(studies, simulated=context["kind"] == "simulated", **choices)
     except InputError as error:
         return context | {"error": error}
@@ -64,7 +68,7 @@ def _report(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
 
 def study_report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    context = _report(request, [study])
+    context = _report(request, study)
     command = _command(study, _trials_name(slug, context["kind"]), context["choices"])
     return step_page(request, study, "report", tab="report", command=command, **context)
 
@@ -84,23 +88,25 @@ def _command(study: Study, filename: str, choices: dict[str, Any]) -> str:
 
 def dataset_report(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_dataset(request, pk)
-    context = _report(request, list(dataset.studies.all()))
+    context = _report(request, dataset)
     return page(request, "dataset_report", dataset.project, dataset=dataset, **context)
 
 
 def study_report_file(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    return _report_file(request, [study], study.title, slug)
+    return _report_file(request, study, study.title, slug)
 
 
 def dataset_report_file(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_dataset(request, pk)
     stem = slugify(dataset.name) or "dataset"
-    return _report_file(request, list(dataset.studies.all()), dataset.name, stem)
+    return _report_file(request, dataset, dataset.name, stem)
 
 
-def _report_file(request: HttpRequest, studies: list[Study], title: str, stem: str) -> HttpResponse:
-    context = _report(request, studies)
+def _report_file(
+    request: HttpRequest, source: Study | Dataset, title: str, stem: str
+) -> HttpResponse:
+    context = _report(request, source)
     if not context.get("report"):
         raise Http404
     if context["kind"] == "simulated":

@@ -9,7 +9,17 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, path
 
-from judgments.admin import computations, datasets, jobs, projects, results, studies, uploads
+from judgments.admin import (
+    computations,
+    datasets,
+    editing,
+    imports,
+    jobs,
+    projects,
+    results,
+    studies,
+    uploads,
+)
 from judgments.models import Membership, User
 
 ROUTES: dict[str, Callable[..., Any]] = {
@@ -20,10 +30,14 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/upload/": uploads.upload_materials,
     "projects/<int:pk>/round-trip/": uploads.upload_sentences,
     "projects/<int:pk>/power/": computations.project_power,
+    "projects/<int:pk>/import/": imports.upload_results,
+    "template.xlsx": uploads.materials_template,
     "example.csv": uploads.example_materials,
     "datasets/<int:pk>/": datasets.dataset,
     "datasets/<int:pk>/delete/": datasets.remove_dataset,
     "datasets/<int:pk>/materials.csv": datasets.dataset_csv,
+    "datasets/<int:pk>/item/": editing.edit_item,
+    "datasets/<int:pk>/model/": computations.dataset_model,
     "datasets/<int:pk>/new-study/": studies.new_study,
     "datasets/<int:pk>/report/": results.dataset_report,
     "datasets/<int:pk>/report.html": results.dataset_report_file,

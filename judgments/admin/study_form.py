@@ -7,19 +7,19 @@ from django.forms.boundfield import BoundField
 from django.http import QueryDict
 from django.utils.text import slugify
 
+from judgments.admin.contrast_form import ContrastForm
 from judgments.domain import wording
 from judgments.domain.datasets import target_levels
 from judgments.domain.studies import EDITABLE_AFTER_PUBLISHING, MAX_TRIALS
 from judgments.models import Dataset, Study
 from judgments.models.studies import CONFIDENCE_LABELS, new_completion_code
 
-_NONE = "none"
 _MARKDOWN = "Markdown works here: **bold**, *italic*, lists and links."
 _COPIED = ("title", "slug", "task", "question", "consent", "instructions", "completion_code")
 _NUMBERS = ("items_per_list", "places")
 
 
-class StudyForm(forms.Form):
+class StudyForm(ContrastForm):
     title = forms.CharField(
         max_length=200, help_text="Participants see it, so do not give the hypothesis away."
     )
@@ -38,17 +38,6 @@ class StudyForm(forms.Form):
         widget=forms.Textarea({"rows": 4, "dir": "auto"}),
     )
     question = forms.CharField(max_length=300, help_text="Shown under every sentence.")
-    contrast_factor = forms.ChoiceField(label="Factor that tells signal from noise")
-    signal = forms.MultipleChoiceField(
-        required=False,
-        help_text="The sentences that should be accepted, such as the grammatical ones.",
-        widget=forms.CheckboxSelectMultiple,
-    )
-    noise = forms.MultipleChoiceField(
-        required=False,
-        help_text="Their controls. With nothing ticked, all the other levels.",
-        widget=forms.CheckboxSelectMultiple,
-    )
     consent = forms.CharField(
         max_length=20_000,
         label="Consent form",
@@ -79,26 +68,11 @@ class StudyForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, *, dataset: Dataset, study: Study | None) -> None:
-        columns = target_levels(dataset).items()
-        # A choice is a position such as "2.0", since names and levels can hold any character.
-        self._factors = {str(place): name for place, (name, _) in enumerate(columns)}
-        self._levels = {
-            f"{place}.{index}": (name, level)
-            for place, (name, levels) in enumerate(columns)
-            for index, level in enumerate(levels)
-        }
         self._study = study
         super().__init__(data, initial=self._initial(study))
-        levels = [(key, level) for key, (_, level) in self._levels.items()]
-        factors = [("", "Choose…"), *self._factors.items(), (_NONE, "None: report ratings only")]
-        for name, choices in {
-            "contrast_factor": factors,
-            "signal": levels,
-            "noise": levels,
-        }.items():
-            field = self.fields[name]
-            assert isinstance(field, forms.ChoiceField)
-            field.choices = choices
+        self.offer(target_levels(dataset))
+        if study:
+            self.start_from(study.contrast_factor, study.signal, study.noise)
         self.is_frozen = study is not None and study.state != Study.State.DRAFT
         for name, each in self.fields.items():
             each.disabled = self.is_frozen and name not in EDITABLE_AFTER_PUBLISHING
@@ -115,11 +89,6 @@ class StudyForm(forms.Form):
             }
         if not study.has_confidence:
             initial = {"points": len(study.labels), "labels": "\n".join(filter(None, study.labels))}
-        factors = {name: key for key, name in self._factors.items()}
-        keys = {pair: key for key, pair in self._levels.items()}
-        initial["contrast_factor"] = factors.get(study.contrast_factor, _NONE)
-        for side in ("signal", "noise"):
-            initial[side] = [keys[study.contrast_factor, level] for level in getattr(study, side)]
         return initial | {name: getattr(study, name) for name in (*_COPIED, *_NUMBERS)}
 
     def groups(self) -> list[tuple[str, list[BoundField]]]:
@@ -134,13 +103,11 @@ class StudyForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         """Leave in ``cleaned_data`` exactly the settings of a study."""
-        data = self.cleaned_data
+        data = super().clean()
         points, lines = data.pop("points", None), data.get("labels", "")
         data["labels"] = list(CONFIDENCE_LABELS)
         if data.get("task") == Study.Task.LIKERT and "points" not in self.errors:
             self._clean_scale(points, [line.strip() for line in lines.splitlines() if line.strip()])
-        if "contrast_factor" in data:
-            self._clean_contrast()
         if data.get("slug") == "":
             data["slug"] = self._free_slug(data.get("title", ""))
         for name in {"consent", "instructions"} & data.keys():
@@ -160,17 +127,6 @@ class StudyForm(forms.Form):
         else:
             found = f"Found {len(labels)} for {points} points."
             self.add_error("labels", f"{found} Give two, for the ends, or one for every point.")
-
-    def _clean_contrast(self) -> None:
-        data = self.cleaned_data
-        factor = data["contrast_factor"] = self._factors.get(data["contrast_factor"], "")
-        levels = {key: level for key, (name, level) in self._levels.items() if name == factor}
-        for side in ("signal", "noise"):
-            data[side] = [levels[key] for key in data.get(side, []) if key in levels]
-        if factor and not 0 < len(data["signal"]) < len(levels):
-            self.add_error("signal", f"Tick at least one level of “{factor}”, but not all.")
-        elif set(data["signal"]) & set(data["noise"]):
-            self.add_error("noise", "A level cannot be both signal and noise.")
 
     def _free_slug(self, title: str) -> str:
         stem = slugify(title)[:50].strip("-") or "study"

@@ -15,16 +15,20 @@ from judgments.admin.forms import (
     MaterialsFileForm,
     PreviewedMaterialsForm,
     SentencesForm,
+    comma_separated,
     read_upload,
 )
 from judgments.domain.datasets import store_materials
 from judgments.domain.round_trips import start_round_trips
+from judgments.domain.template import template_workbook
 from judgments.integrations.engines import get_engine, round_trip_pivots
 from judgments.models import Project
 from judgments.paths import EXAMPLES
 from sayso.design.roundtrip import TranslationError
+from sayso.io.sentences import MAX_BYTES
 
 _ENGINE = "apertium"
+_READING = ("format", "encoding", "item", "text", "split")
 _PREVIEWED_ROWS = {"target": 16, "filler": 4, "practice": 2}
 
 
@@ -32,52 +36,54 @@ def upload_materials(request: HttpRequest, pk: int) -> HttpResponse:
     project = get_project(request, pk, edit=True)
     if "content" in request.POST:
         previewed = PreviewedMaterialsForm(request.POST)
-        previewed.is_valid()
-        if content := previewed.cleaned_data.get("content"):
-            name = previewed.cleaned_data.get("name", "Materials")
-            return _preview_or_store(
-                request, project, content, name, request.POST.getlist("factor")
-            )
+        if previewed.is_valid():
+            return _preview_or_store(request, project, previewed.cleaned_data)
 
     form = MaterialsFileForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
     if form.is_valid():
         file = form.cleaned_data["file"]
-        return _preview_or_store(
-            request, project, read_upload(file), PurePath(file.name).stem[:200]
-        )
+        given = {"content": read_upload(file), "name": PurePath(file.name).stem[:200]}
+        return _preview_or_store(request, project, given)
     return page(request, "upload", project, form=form)
 
 
 def _preview_or_store(
-    request: HttpRequest,
-    project: Project,
-    content: bytes,
-    name: str,
-    factors: list[str] | None = None,
+    request: HttpRequest, project: Project, given: dict[str, Any]
 ) -> HttpResponse:
-    from sayso.io.materials import DesignError
-
-    context: dict[str, Any] = {"form": MaterialsFileForm()}
+    options = {name: given[name] for name in _READING if given.get(name)}
+    options["split"] = comma_separated(given.get("split", ""))
+    sheets = request.POST.getlist("sheet")
+    context: dict[str, Any] = {"form": MaterialsFileForm(), "sheets": sheets}
     try:
-        materials = sayso.read_materials(content, factors=factors)
-    except DesignError as error:
-        context |= {"error": error, "columns": error.columns, "chosen": error.factors}
+        materials = sayso.read_materials(
+            given["content"],
+            factors=request.POST.getlist("factor") if "by_hand" in request.POST else None,
+            sheet=sheets,
+            **options,
+        )
     except sayso.InputError as error:
-        return page(request, "upload", project, error=error, **context)
+        found = {name: getattr(error, name, []) for name in ("columns", "factors", "choices")}
+        context |= {"error": error, "columns": found["columns"], "chosen": found["factors"]}
+        context["parts"] = found["choices"] or sheets
     else:
         if "store" in request.POST:
-            dataset = store_materials(project, materials, name=name)
+            dataset = store_materials(project, materials, name=given["name"] or "Materials")
             messages.success(request, "The materials are stored.")
             return redirect("admin:dataset", dataset.pk)
         context |= _describe(materials)
 
-    carried = {"content": base64.b64encode(content).decode(), "name": name}
-    context["previewed"] = PreviewedMaterialsForm(initial=carried)
+    if len(given["content"]) <= MAX_BYTES:
+        carried = given | {"content": base64.b64encode(given["content"]).decode()}
+        context["previewed"] = PreviewedMaterialsForm(initial=carried)
     return page(request, "upload" if "error" in context else "upload_preview", project, **context)
 
 
 def _describe(materials: "sayso.Materials") -> dict[str, Any]:
+    from sayso.io.materials.formats import FORMATS
+
     return {
+        "format": FORMATS[materials.format],
+        "parts": materials.parts,
         "materials": materials,
         "factors": list(materials.factors.items()),
         "counts": Counter({s.item: s.role for s in materials.sentences}.values()),
@@ -94,6 +100,11 @@ def _describe(materials: "sayso.Materials") -> dict[str, Any]:
 def example_materials(request: HttpRequest) -> HttpResponse:
     content = (EXAMPLES / "d-linking.csv").read_bytes()
     return HttpResponse(content, "text/csv; charset=utf-8", headers=attachment("d-linking.csv"))
+
+
+def materials_template(request: HttpRequest) -> HttpResponse:
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    return HttpResponse(template_workbook(), kind, headers=attachment("materials.xlsx"))
 
 
 def upload_sentences(request: HttpRequest, pk: int) -> HttpResponse:

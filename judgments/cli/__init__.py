@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 import sayso
-from judgments.cli import analyze, demo, export, fit, manage, power, roundtrip, serve, simulate
+from judgments.cli import (
+    analyze,
+    convert,
+    demo,
+    export,
+    fit,
+    manage,
+    materials,
+    power,
+    roundtrip,
+    serve,
+    simulate,
+)
 from judgments.cli.options import DataDir
 
 app = typer.Typer(
@@ -22,6 +34,8 @@ app.command()(serve.serve)
 app.command()(analyze.analyze)
 app.command()(fit.fit)
 app.command()(power.power)
+app.command()(convert.convert)
+app.command()(materials.materials)
 app.command()(export.export)
 app.command()(simulate.simulate)
 app.command()(roundtrip.roundtrip)

@@ -13,7 +13,9 @@ from sayso.analyses.options import DEFAULT_REPLICATES, METHODS
 
 def analyze(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Tidy CSV or SMOG files.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Results, in any known format.")
+    ],
     signal: shared.Signal = None,
     noise: shared.Noise = None,
     by: shared.By = None,
@@ -49,10 +51,18 @@ def analyze(
     where: shared.Where = None,
     participant: shared.ParticipantColumn = None,
     item: shared.ItemColumn = None,
+    condition: shared.ConditionColumn = None,
+    text: shared.TextColumn = None,
     response: shared.ResponseColumn = None,
     confidence: shared.ConfidenceColumn = None,
     yes: shared.Yes = None,
     missing: shared.Missing = None,
+    labels: shared.Labels = None,
+    split: shared.Split = None,
+    format: shared.Format = None,
+    sheet: shared.Sheet = None,
+    columns: shared.AnswerColumns = None,
+    count: shared.CountColumn = None,
     encoding: shared.Encoding = None,
     out: shared.Out = None,
     as_json: shared.Json = False,

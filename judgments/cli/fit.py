@@ -12,7 +12,7 @@ from judgments.cli.output import present
 
 def fit(
     context: typer.Context,
-    file: Annotated[Path, Argument(metavar="FILE", help="A tidy CSV file.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="Results, in any known format.")],
     formula: Annotated[
         str, Argument(metavar="FORMULA", help="As in R: 'rating ~ a * b + (1 | participant)'.")
     ],
@@ -25,10 +25,18 @@ def fit(
     where: shared.Where = None,
     participant: shared.ParticipantColumn = None,
     item: shared.ItemColumn = None,
+    condition: shared.ConditionColumn = None,
+    text: shared.TextColumn = None,
     response: shared.ResponseColumn = None,
     confidence: shared.ConfidenceColumn = None,
     yes: shared.Yes = None,
     missing: shared.Missing = None,
+    labels: shared.Labels = None,
+    split: shared.Split = None,
+    format: shared.Format = None,
+    sheet: shared.Sheet = None,
+    columns: shared.AnswerColumns = None,
+    count: shared.CountColumn = None,
     encoding: shared.Encoding = None,
     out: shared.Out = None,
     as_json: shared.Json = False,

@@ -52,6 +52,24 @@ Yes = Annotated[str | None, typer.Option(metavar="VALUE", help="The accepting an
 Missing = Annotated[
     list[str] | None, typer.Option(metavar="VALUE", help="A code for no answer. Repeatable.")
 ]
+ConditionColumn = Annotated[str | None, _column("conditions")]
+TextColumn = Annotated[str | None, _column("sentences")]
+Labels = Annotated[
+    list[str] | None, typer.Option(metavar="WORST,...,BEST", help="A scale's labels, in order.")
+]
+Split = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[COLUMN=]NAME,NAME", help="Split the condition into these factors."),
+]
+Format = Annotated[str | None, typer.Option(metavar="NAME", help="If not recognised rightly.")]
+Sheet = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A sheet, or a file in a zip. Repeatable.")
+]
+AnswerColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIRST:LAST", help="A wide table's columns of answers; also a,b or a*."),
+]
+CountColumn = Annotated[str | None, _column("how often each row occurred")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251.")]
 Where = Annotated[list[str] | None, _pairs("Keep only these rows.")]
 Signal = Annotated[list[str] | None, _pairs("The sentences that should be accepted.")]
@@ -68,9 +86,16 @@ Out = Annotated[
 def reading_options(context: typer.Context) -> dict[str, Any]:
     """The arguments of `read_results`, from a command that reads results."""
     given = context.params
-    plain = ("participant", "item", "response", "confidence", "yes", "missing", "encoding")
+    columns = ("participant", "item", "condition", "text", "response", "confidence", "count")
+    plain = (*columns, "yes", "missing", "format", "sheet", "encoding")
+    labels = list(given["labels"] or [])
+    packed = (option.rpartition("=") for option in given["split"] or [])
     return {name: given[name] for name in plain} | {
-        "where": column_values(given["where"], "--where")
+        "where": column_values(given["where"], "--where"),
+        "columns": comma_list(given["columns"]),
+        # Repeating the option allows labels that have commas themselves.
+        "labels": comma_list(labels) if len(labels) == 1 else labels,
+        "split": {column or "condition": comma_list([names]) for column, _, names in packed},
     }
 
 

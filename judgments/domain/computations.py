@@ -9,9 +9,10 @@ from typing import Any
 import sayso
 from judgments.domain.datasets import target_levels
 from judgments.domain.exports import has_answers, trial_table
+from judgments.domain.imports import imported_trials
 from judgments.domain.jobs import store_result
 from judgments.domain.reports import analysis_options
-from judgments.models import Job, Project, Study
+from judgments.models import Dataset, ImportedResults, Job, Project, Study
 from judgments.models.studies import new_seed
 from sayso import InputError
 from sayso.design.proposal import propose_formula
@@ -33,23 +34,36 @@ def proposed_formula(study: Study) -> str:
     return propose_formula(factors, {"participant": list(factors), "item": list(crossed)})
 
 
-def start_model(study: Study, *, simulated: bool, **options: str) -> Job:
+def proposed_for_import(results: ImportedResults) -> str:
+    from sayso.analyses.full import proposal
+    from sayso.analyses.selection import select_trials
+
+    design = {name: results.analysis.get(name) for name in ("signal", "noise", "by")}
+    return proposal(select_trials(imported_trials(results), **design))
+
+
+def start_model(source: Study | Dataset, *, simulated: bool = False, **options: str) -> Job:
     """``options`` are the formula, scale, link and coding of `sayso.fit`."""
     from sayso.stats.ordinal.formula import parse_formula
 
     parse_formula(options["formula"], options["scale"])
-    if not has_answers(study, simulated=simulated):
+    chosen = {"simulated": simulated, "fit": options}
+    if isinstance(source, Dataset):
+        return Job.objects.create(
+            kind=MODEL, project=source.project, dataset=source, options=chosen
+        )
+    if not has_answers(source, simulated=simulated):
         raise InputError("There are no answers to fit yet.")
     return Job.objects.create(
-        kind=MODEL,
-        project=study.dataset.project,
-        study=study,
-        options={"simulated": simulated, "fit": options},
+        kind=MODEL, project=source.dataset.project, study=source, options=chosen
     )
 
 
 def fit_model(job: Job, report_progress: Progress) -> None:
-    trials = trial_table([Study.objects.get(jobs=job)], simulated=job.options["simulated"])
+    if job.study:
+        trials = trial_table([job.study], simulated=job.options["simulated"])
+    else:
+        trials = imported_trials(ImportedResults.objects.get(dataset__jobs=job))
     model = sayso.fit(trials, **job.options["fit"], progress=_counting(report_progress))
     store_result(job, model.to_dict())
 

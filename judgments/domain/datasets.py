@@ -1,11 +1,13 @@
 """Store materials, and describe those that are stored."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
+from judgments.domain.uploads import discard_files
 from judgments.models import Dataset, Item, Project, Stimulus
 from sayso import InputError
 from sayso.io.export import csv_lines
@@ -45,6 +47,8 @@ def store_materials(
 def delete_dataset(dataset: Dataset) -> None:
     if dataset.studies.exists():
         raise InputError("A study uses these materials, so they cannot be deleted.")
+    for job in dataset.jobs.all():
+        transaction.on_commit(partial(discard_files, job.options.get("files", [])))
     dataset.delete()
 
 

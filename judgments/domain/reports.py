@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.core.cache import cache
@@ -12,7 +12,8 @@ from django.utils.safestring import SafeString
 import sayso
 from judgments.domain.datasets import target_levels
 from judgments.domain.exports import has_answers, judgments_of, trial_table
-from judgments.models import Dataset, Study
+from judgments.domain.imports import imported_trials
+from judgments.models import Dataset, ImportedResults, Study
 from judgments.rendering import Chapter, render_chapters
 from sayso.wording import counted, listed
 
@@ -43,6 +44,20 @@ def render_report(
     # Answers are never changed, so their number and the latest one identify them.
     data = judgments_of(studies, simulated=simulated).aggregate(Count("pk"), Max("received_at"))
     key = repr([[s.pk for s in studies], alike, simulated, data, choices])
+    return _cached(key, render)
+
+
+def render_import(results: ImportedResults, **choices: Any) -> SafeString | None:
+    def render() -> SafeString:
+        analysis = sayso.analyze(imported_trials(results), **results.analysis, **choices)
+        return render_chapters([Chapter(analysis)])
+
+    return _cached(
+        repr([results.pk, results.dataset.created_at, results.analysis, choices]), render
+    )
+
+
+def _cached(key: str, render: Callable[[], SafeString]) -> SafeString | None:
     digest = hashlib.sha256(key.encode()).hexdigest()
     report: SafeString | None = cache.get_or_set(f"report/{digest}", render, _CACHE_SECONDS)
     return report

@@ -26,6 +26,9 @@ EDITABLE_AFTER_PUBLISHING = {"places", "contrast_factor", "signal", "noise"}
 
 @transaction.atomic
 def create_study(dataset: Dataset, **settings: Any) -> Study:
+    dataset = Dataset.objects.select_for_update().get(pk=dataset.pk)  # It may be being edited.
+    if dataset.kind == Dataset.Kind.IMPORTED:
+        raise InputError("These are imported results. A study needs materials.")
     if not dataset.is_ready:
         raise InputError("These materials are still being built. Wait until they are complete.")
     study = Study(dataset=dataset, **settings)
@@ -47,8 +50,7 @@ def update_study(study: Study, **settings: Any) -> Study:
         setattr(study, name, settings[name])
     _save(study)
     if redesigned:
-        _discard_participations(study)
-        _deal_lists(study)
+        redeal(study)
     return study
 
 
@@ -73,6 +75,12 @@ def delete_study(study: Study) -> None:
         raise InputError("People have taken part in this study, so it can only be closed.")
     _discard_participations(study)
     study.delete()
+
+
+def redeal(study: Study) -> None:
+    """Make a draft's lists anew, inside the caller's transaction."""
+    _discard_participations(study)
+    _deal_lists(study)
 
 
 def lock_study(study: Study) -> Study:

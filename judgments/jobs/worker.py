@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from django.db import DatabaseError, close_old_connections, connection
 
-from judgments.domain import computations, jobs, round_trips
+from judgments.domain import computations, imports, jobs, round_trips
 from judgments.models import Job
 from sayso import InputError
 from sayso.design.roundtrip import TranslationError
@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 Handler = Callable[[Job, Callable[[int], None]], None]
 HANDLERS: dict[str, Handler] = {
     round_trips.JOB_KIND: round_trips.translate_missing,
+    imports.JOB_KIND: imports.import_results,
     computations.MODEL: computations.fit_model,
     computations.POWER: computations.simulate_power,
 }

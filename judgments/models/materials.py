@@ -9,6 +9,7 @@ class Dataset(models.Model):
     class Kind(models.TextChoices):
         UPLOADED = "uploaded", "Uploaded materials"
         ROUND_TRIP = "round_trip", "Round-trip test set"
+        IMPORTED = "imported", "Imported results"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="datasets")
     name = models.CharField(max_length=200)

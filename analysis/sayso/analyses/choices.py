@@ -9,7 +9,7 @@ import pandas as pd
 from sayso.analyses.selection import Group, Selection, cluster_ids, leave_out, split
 from sayso.errors import InputError
 from sayso.io.columns import plain
-from sayso.io.responses import read_responses
+from sayso.io.results.responses import read_responses
 from sayso.stats import choice
 from sayso.stats.means import Means
 from sayso.stats.sampling import Sampling
@@ -80,7 +80,7 @@ def _as_expected(trials: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     expected = next((column for column in trials if plain(column) in _EXPECTED), None)
     if expected:
         trials = leave_out(trials, trials[expected].isna(), f"with no {quoted(expected)}", notices)
-        response, wanted = trials["response"], read_responses(trials[expected].astype("str"), None)
+        response, wanted = trials["response"], read_responses(trials[expected].astype("str"), [])
         if not set(response) & set(wanted):
             raise InputError(
                 f"The answers and {quoted(expected)} have different codes. Leave out --yes."

@@ -17,8 +17,8 @@ from sayso.analyses.selection import Columns, Contrast, Group, Selection, score,
 from sayso.design.proposal import propose_formula
 from sayso.errors import InputError
 from sayso.io.cells import matching
-from sayso.io.results import Values, as_choices, as_trials, trial_column
-from sayso.io.text import Source
+from sayso.io.files import Source
+from sayso.io.results.reader import Values, as_choices, as_trials, trial_column
 from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience, measure_gradience
 from sayso.stats.ordinal.model import OrdinalModel
@@ -187,7 +187,7 @@ def analyze(
         _detect(found, rated, chosen, inference, per_participant)
         _describe_ratings(found, rated, on_scale, chosen, inference, baselines)
 
-    formula = _proposal(chosen) if model == "auto" else model
+    formula = proposal(chosen) if model == "auto" else model
     return Analysis(
         n=Counts(
             trials=len(chosen.trials),
@@ -257,7 +257,7 @@ def _describe_ratings(
         found.gradience.append(measure_gradience(scores, chosen.sentences(rows), group, rng))
 
 
-def _proposal(chosen: Selection) -> str:
+def proposal(chosen: Selection) -> str:
     trials = chosen.tested(chosen.trials).dropna(subset=list(chosen.factors.values()))
     levels = {n: list(map(str, trials[c].unique())) for n, c in chosen.factors.items()}
     levels = {name: found for name, found in levels.items() if len(found) > 1}

@@ -14,8 +14,8 @@ from sayso.design.proposal import RATING, spell
 from sayso.errors import InputError
 from sayso.io.cells import as_number, each_distinct, matching
 from sayso.io.columns import NoColumnError
-from sayso.io.results import Values, as_choices, as_trials, read_results, trial_column
-from sayso.io.text import Source
+from sayso.io.files import Source
+from sayso.io.results.reader import Values, as_choices, as_trials, read_results, trial_column
 from sayso.stats.arrays import Floats
 from sayso.stats.ordinal.formula import Formula, Variable, parse_formula
 from sayso.stats.ordinal.links import LINKS

@@ -9,8 +9,8 @@ import pandas as pd
 from sayso.errors import InputError
 from sayso.io.cells import has_levels, join_levels, matching
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, plain
-from sayso.io.rating_lists import is_scale_column
-from sayso.io.results import Values, as_choices, as_values, trial_column
+from sayso.io.results.rating_lists import is_scale_column
+from sayso.io.results.reader import Values, as_choices, as_values, trial_column
 from sayso.stats.arrays import Codes
 from sayso.stats.sampling import ITEM, PARTICIPANT
 from sayso.stats.scale import Scores, score_trials
@@ -99,6 +99,10 @@ def select_trials(
     has_named_conditions = trials.attrs.get("conditions_are_named", True)
     trials = trials.copy(deep=False)
     trials.attrs = {}  # pandas would copy them at every step.
+
+    if trials["item"].isna().all() and trials["text"].notna().any():
+        trials["item"] = trials["text"]
+        notices.append("There is no column of items, so each sentence counts as one.")
 
     trials = leave_out(trials, has_role(trials, "practice"), "for practice", notices)
     trials = leave_out(trials, trials["response"].isna(), "with no response", notices)

@@ -12,7 +12,9 @@ MOST_LEVELS = 12
 _MOST_SPELLINGS = 200
 # Letter case matters in a label: "null" is a common level, as in null and overt subjects.
 NO_LABEL = frozenset({"", "NA", "N/A", "#N/A", "NaN", "NULL"})
-NO_ANSWER = NO_LABEL | {word.lower() for word in NO_LABEL} | {"Null", "None", "none"}
+NO_ANSWER = (
+    NO_LABEL | {word.lower() for word in NO_LABEL} | {"Null", "None", "none", "undefined", "-", "."}
+)
 
 
 def each_distinct(cells: pd.Series, convert: Callable[[str], object], dtype: str) -> pd.Series:
@@ -68,24 +70,13 @@ def as_number(cell: str) -> float | None:
     return number if np.isfinite(number) and "_" not in cell else None
 
 
-def as_numbers(labels: pd.Series, remedy: str) -> pd.Series:
-    numbers = each_distinct(labels, as_number, "float64")
-    faulty = labels[numbers.isna() & labels.notna()]
-    if len(faulty):
-        raise InputError(
-            f"Column {quoted(labels.name)} should hold numbers, but row {faulty.index[0]} has "
-            f"{quoted(faulty.iloc[0])}. {remedy}"
-        )
-    return numbers
-
-
 def matching(labels: pd.Series, wanted: Iterable[object]) -> pd.Series:
     """Which cells hold a value that a user typed; `Gram` finds `gram`, `1` finds `1.0`."""
     present = list(labels.dropna().unique())
     found = []
     for value in wanted:
         same = [label for label in present if str(label) == str(value)]
-        same = same or [label for label in present if _loosely(label) == _loosely(value)]
+        same = same or [label for label in present if loosely(label) == loosely(value)]
         if not same:
             raise InputError(
                 f"Column {quoted(labels.name)} has no value {quoted(value)}. "
@@ -95,6 +86,6 @@ def matching(labels: pd.Series, wanted: Iterable[object]) -> pd.Series:
     return labels.isin(found)
 
 
-def _loosely(value: object) -> object:
+def loosely(value: object) -> object:
     number = as_number(str(value))
     return str(value).strip().casefold() if number is None else number

@@ -4,7 +4,8 @@ import io
 from dataclasses import dataclass
 
 from sayso.errors import InputError
-from sayso.io.text import MEGABYTE, Source, read_text
+from sayso.io.files import MEGABYTE, Source, load
+from sayso.io.text import decode
 from sayso.wording import counted
 
 MAX_BYTES = 5 * MEGABYTE
@@ -21,9 +22,10 @@ class Sentences:
 
 
 def read_sentences(source: Source) -> Sentences:
-    text = read_text(source, max_bytes=MAX_BYTES)
+    file = load(source, MAX_BYTES)
+    content, _, guessed = decode(file.data, file.name, None)
     # Not splitlines(), which also breaks at characters that an editor shows within a line.
-    lines = [line.strip() for line in io.StringIO(text.content, newline=None)]
+    lines = [line.strip() for line in io.StringIO(content, newline=None)]
     first_seen: dict[str, int] = {}
     for number, line in enumerate(lines, start=1):
         if line:
@@ -31,16 +33,16 @@ def read_sentences(source: Source) -> Sentences:
 
     if len(first_seen) > MAX_SENTENCES:
         raise InputError(
-            f"{text.name} has {len(first_seen):,} sentences; the limit is {MAX_SENTENCES:,}. "
+            f"{file.name} has {len(first_seen):,} sentences; the limit is {MAX_SENTENCES:,}. "
             "Take a sample of them."
         )
     if long := [f"Line {n}" for line, n in first_seen.items() if len(line) > MAX_CHARACTERS]:
         raise InputError(
-            f"{text.name} has lines of over {MAX_CHARACTERS:,} characters. "
+            f"{file.name} has lines of over {MAX_CHARACTERS:,} characters. "
             "Put each sentence on a line of its own.",
             long,
         )
-    notices = list(text.notices)
+    notices = list(guessed)
     if repeats := sum(map(bool, lines)) - len(first_seen):
         notices.append(f"Left out {counted(repeats, 'repeated line')}.")
     return Sentences({number: line for line, number in first_seen.items()}, tuple(notices))

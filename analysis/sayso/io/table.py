@@ -1,129 +1,216 @@
-"""Split delimited text into cells, all kept as text."""
+"""Find the table in a text or a sheet. All its cells stay text."""
 
 import csv
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
+import numpy as np
 import pandas as pd
 
 from sayso.errors import InputError
-from sayso.io.text import Text
-from sayso.wording import counted, quoted
+from sayso.io.files import Document
+from sayso.wording import counted, listed, quoted
 
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 20_000
+_MAX_CELLS = 200_000_000
 _DELIMITERS = "\t,;|"
 _SAMPLE_RECORDS = 60
 _SAMPLE_CHARACTERS = 300_000
+_CHUNK_CELLS = 500_000
+
+Record = tuple[int, list[str]]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Table:
-    """``cells`` holds strings, and is indexed by the row numbers that a spreadsheet shows."""
+    """``cells`` holds strings, and is indexed by the row numbers that a spreadsheet shows.
+
+    A format's reader may say what columns mean, in ``meanings``, as in {"response": "Answer"}.
+    """
 
     name: str
     cells: pd.DataFrame
-    notices: tuple[str, ...] = ()
+    notices: list[str] = field(default_factory=list)
+    meanings: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, name: str, rows: list[tuple[int, dict[str, str]]], notices: list[str]) -> "Table":
+        cells = pd.DataFrame([row for _, row in rows], index=[n for n, _ in rows], dtype="str")
+        return cls(name, cells.fillna(""), notices)
 
 
-def read_table(text: Text) -> Table:
-    delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(text.content, candidate))
-    records = {
-        number: record
-        for number, record in enumerate(_split(text, delimiter), start=1)
-        if any(map(str.strip, record))
-    }
-    if not records:
-        raise InputError(f"{text.name} is empty.")
-
-    header_row = _find_header(records)
-    notices = list(text.notices)
-    if above := [number for number in islice(records, _SAMPLE_RECORDS) if number < header_row]:
-        notices.append(f"Skipped {counted(len(above), 'row')} above the header, row {header_row}.")
-    for number in above:
-        del records[number]
-    header = [name.strip() for name in records.pop(header_row)]
-    if not records:
-        raise InputError(f"{text.name} has a header, but no rows below it.")
-    return Table(text.name, _frame(text.name, header, records), tuple(notices))
+def lines_of(text: str) -> Iterator[str]:
+    """With their ends. Not splitlines(), which also breaks at characters within a line."""
+    # StringIO would hold four bytes for each character.
+    encoded = io.BytesIO(text.encode(errors="replace"))
+    return io.TextIOWrapper(encoded, encoding="utf-8", newline="")
 
 
-def _records(content: str, delimiter: str, *, quotes: bool, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(
-        io.StringIO(content, newline=""),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
-        strict=strict,
+def read_table(document: Document, *, limit: int | None = None, header: bool = True) -> Table:
+    """``limit`` reads only the first rows. Without ``header``, columns are named by position."""
+
+    def build(rows: Iterable[list[str]], first: int = 1) -> Table:
+        records = ((n, row) for n, row in enumerate(rows, first) if any(map(str.strip, row)))
+        return _build(document, islice(records, limit), header)
+
+    if document.grid is not None:
+        return build(document.grid)
+    text, first = document.text, 1
+    if hint := re.match(r'"?sep=(.)"?[,;]*\r?\n?', text):  # Excel's own way to name a separator.
+        text, first, delimiter = text[hint.end() :], 2, hint[1]
+    else:
+        delimiter = _delimiter(text)
+    try:
+        return build(_quoted_rows(text, delimiter), first)
+    except _QuotingError as fault:
+        # Tab-separated files, and some others, leave their quotes unescaped.
+        widths = {line.count(delimiter) for line in lines_of(text) if line.strip()}
+        if delimiter == "\t" or len(widths) == 1:
+            return build((line.rstrip("\r\n").split(delimiter) for line in lines_of(text)), first)
+        raise InputError(
+            f"{document.name}, row {fault.args[0]}: a quotation mark opens a cell and is not "
+            "closed at its end. Save the file from a spreadsheet, which quotes cells properly."
+        ) from fault
+
+
+def has_columns(document: Document) -> bool:
+    """False for plain lines of text, in which a comma is only punctuation."""
+    return (
+        document.grid is not None or _regularity(document.text, _delimiter(document.text))[0] > 0.7
     )
 
 
-def _regularity(content: str, delimiter: str) -> tuple[float, int]:
+class _QuotingError(Exception):
+    pass
+
+
+def _quoted_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    number = 0
+    try:
+        skips = delimiter != "\t" and f'{delimiter} "' in text[:_SAMPLE_CHARACTERS]
+        skips = skips and f'{delimiter}"' not in text[:_SAMPLE_CHARACTERS]
+        rows = csv.reader(lines_of(text), delimiter=delimiter, strict=True, skipinitialspace=skips)
+        may_swallow = delimiter == "\t" and '"' in text
+        for number, row in enumerate(rows, start=1):
+            # Two stray quotes can pair up and swallow the rows between them, tabs and all.
+            if may_swallow and any("\t" in cell for cell in row):
+                raise _QuotingError(number)
+            yield row
+    except csv.Error as error:
+        raise _QuotingError(number + 1) from error
+
+
+def _delimiter(text: str) -> str:
+    return max(_DELIMITERS, key=lambda d: _regularity(text, d))
+
+
+def _regularity(text: str, delimiter: str) -> tuple[float, int]:
     """The share of the first records that have one width under this delimiter, and that width."""
     best = (0.0, 0)
     for quotes in (True, False) if delimiter == "\t" else (True,):
-        sample = _records(content[:_SAMPLE_CHARACTERS], delimiter, quotes=quotes, strict=False)
+        lines = lines_of(text[:_SAMPLE_CHARACTERS])
+        rows = csv.reader(lines, delimiter=delimiter, quotechar='"' if quotes else None)
         with suppress(csv.Error):
-            widths = Counter(map(len, islice(filter(None, sample), _SAMPLE_RECORDS)))
+            filled = (row for row in rows if row and not row[0].startswith("# "))
+            widths = Counter(map(len, islice(filled, _SAMPLE_RECORDS)))
             best = max([best, *((n / widths.total(), w) for w, n in widths.items() if w > 1)])
     return best
 
 
-def _split(text: Text, delimiter: str) -> list[list[str]]:
-    records: list[list[str]] = []
-    try:
-        records.extend(_records(text.content, delimiter, quotes=True, strict=True))
-    except csv.Error as error:
-        if delimiter != "\t" or "field limit" in str(error):
-            raise InputError(
-                f"{text.name}, row {len(records) + 1}: a quotation mark opens a cell and is not "
-                "closed at its end. Save the file from a spreadsheet, which quotes cells properly."
-            ) from error
+def _build(document: Document, records: Iterator[Record], has_header: bool) -> Table:
+    name, notices = document.name, list(document.notices)
+    head = list(islice(records, _SAMPLE_RECORDS))
+    if not head:
+        raise InputError(f"{name} is empty.")
+    if has_header:
+        place = _find_header([row for _, row in head])
+        if place:
+            notices.append(
+                f"Skipped {counted(place, 'row')} above the header, row {head[place][0]}."
+            )
+        header, head = [" ".join(title.split()) for title in head[place][1]], head[place + 1 :]
     else:
-        # Two stray quotes can pair up and swallow the rows between them, tabs and all.
-        if delimiter != "\t" or not any("\t" in cell for record in records for cell in record):
-            return records
-    # Tab-separated files often leave their quotes unescaped.
-    return [line.rstrip("\r\n").split("\t") for line in io.StringIO(text.content, newline="")]
+        header = [""] * max(len(row) for _, row in head)
+    if not head:
+        raise InputError(f"{name} has a header, but no rows below it.")
+    if len(header) > MAX_COLUMNS:
+        raise InputError(f"{name} has over {MAX_COLUMNS:,} columns.")
 
-
-def _find_header(records: dict[int, list[str]]) -> int:
-    """The first row that is about as full as the rows of data; titles and comments are not."""
-    filled = {
-        number: sum(bool(cell.strip()) for cell in record)
-        for number, record in islice(records.items(), _SAMPLE_RECORDS)
+    cells = _frame(name, header, chain(head, records))
+    if has_header:
+        cells = _without_notes(cells, header, notices)
+    titles = {
+        place: title or f"column {place + 1}"
+        for place, title in enumerate(header)
+        if title or any(cell.strip() for cell in cells[place].unique())
     }
-    usual = sorted(filled.values())[len(filled) // 2]
-    for number, count in filled.items():
-        is_comment = records[number][0].startswith("#") and count < usual
-        if count >= min(usual, max(2, (usual + 1) // 2)) and not is_comment:
-            return number
-    return next(iter(records))
+    for title, count in Counter(titles.values()).items():
+        if count > 1:
+            raise InputError(f"{name} has {count} columns named {quoted(title)}. Rename one.")
+    return Table(name, cells[list(titles)].rename(columns=titles), notices)
 
 
-def _frame(name: str, header: list[str], records: dict[int, list[str]]) -> pd.DataFrame:
-    width = len(header)
-    overfull = [
-        f"Row {number} has {len(record)} cells; the header has {width}."
-        for number, record in records.items()
-        if len(record) > width and any(map(str.strip, record[width:]))
-    ]
+def _find_header(rows: list[list[str]]) -> int:
+    """The first row that is about as full as the rows of data; titles and comments are not."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = sorted(filled)[len(filled) // 2]
+    for place, (row, count) in enumerate(zip(rows, filled, strict=True)):
+        is_comment = row[0].startswith("#") and (count < usual or " " in row[0].strip())
+        is_title = count < usual and count < max(filled[place + 1 : place + 2], default=0) - 1
+        if count >= min(usual, 2) and not (is_comment or is_title):
+            return place
+    return 0
+
+
+def _frame(name: str, header: list[str], records: Iterator[Record]) -> pd.DataFrame:
+    """A chunk at a time, holding each distinct text once, so that millions of rows fit."""
+    width, chunks, numbers, overfull = len(header), [], list[int](), []
+    while chunk := list(islice(records, max(1, _CHUNK_CELLS // width))):
+        for number, row in chunk:
+            if len(row) != width:
+                if any(map(str.strip, row[width:])) and not row[0].startswith("#"):
+                    overfull.append(f"Row {number} has {len(row)} cells; the header has {width}.")
+                row[:] = (row + [""] * width)[:width]
+        numbers += [number for number, _ in chunk]
+        if len(numbers) > MAX_ROWS or len(numbers) * width > _MAX_CELLS:
+            raise InputError(
+                f"{name} has over {MAX_ROWS:,} rows or {_MAX_CELLS:,} cells. Split it up."
+            )
+        flat = np.fromiter(chain.from_iterable(row for _, row in chunk), object, len(chunk) * width)
+        codes, texts = pd.factorize(flat)
+        chunks.append(texts[codes].reshape(-1, width))
     if overfull:
         raise InputError(
             f"{name} has rows that are too long. Put quotation marks around any cell that "
             "holds the separator, or give the extra column a name.",
             overfull,
         )
+    columns = {place: np.concatenate([c[:, place] for c in chunks]) for place in range(width)}
+    return pd.DataFrame(columns, index=numbers, dtype="str")
 
-    rows = [r if len(r) == width else (r + [""] * width)[:width] for r in records.values()]
-    cells = pd.DataFrame(rows, index=list(records), dtype="str")
-    names = {
-        place: title or f"column {place + 1}"
-        for place, title in enumerate(header)
-        if title or (cells[place].str.strip() != "").any()
-    }
-    for title, count in Counter(names.values()).items():
-        if count > 1:
-            raise InputError(f"{name} has {count} columns named {quoted(title)}. Rename one.")
-    return cells[list(names)].rename(columns=names)
+
+def _without_notes(cells: pd.DataFrame, header: list[str], notices: list[str]) -> pd.DataFrame:
+    """Drop a header that recurs where files were pasted together, and notes in the first column."""
+    named = [place for place, title in enumerate(header) if title]
+    if len(named) < 2:
+        return cells
+    first, second = cells[named[0]], cells[named[1]]
+    repeats = (first == header[named[0]]) & (second == header[named[1]])
+    suspects = cells[(second == "") & (first != "")] if len(named) > 2 else cells[:0]
+    alone = suspects.index[(suspects.drop(columns=named[0]) == "").all(axis=1)]
+    notes = [row for row in alone if first[row].startswith("#") or " " in first[row].strip()]
+    if first.head(_SAMPLE_RECORDS).str.contains(" ").mean() > 0.5:  # Those are sentences.
+        notes = []
+    for rows, what in ((list(cells.index[repeats]), "repeated header"), (notes, "note")):
+        if rows:
+            notices.append(
+                f"Skipped {counted(len(rows), what)}, in row {listed(rows, 5, quote=False)}."
+            )
+            cells = cells.drop(index=rows)
+    return cells

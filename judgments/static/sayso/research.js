@@ -39,7 +39,7 @@ for (const form of document.querySelectorAll("form[method=post]")) {
 const study = document.getElementById("study-form");
 if (study) {
   const questions = data("questions");
-  const { task, question, contrast_factor: factor } = study.elements;
+  const { task, question } = study.elements;
   for (const radio of task) {
     radio.addEventListener("change", () => {
       if (Object.values(questions).includes(question.value)) question.value = questions[task.value];
@@ -47,6 +47,12 @@ if (study) {
   }
   keepInStep(study, () => {
     for (const name of ["points", "labels"]) field(name).hidden = task.value !== "likert";
+  });
+}
+
+const factor = field("contrast_factor")?.querySelector("select");
+if (factor) {
+  keepInStep(factor.form, () => {
     for (const name of ["signal", "noise"]) {
       field(name).hidden = !/^\d+$/.test(factor.value);
       showOptions(name, (level) => level.startsWith(`${factor.value}.`));
@@ -58,5 +64,13 @@ if (document.getElementById("ready-pivots")) {
   const source = field("source").querySelector("select");
   keepInStep(source.form, () => {
     showOptions("pivots", (code) => data("ready-pivots")[source.value].includes(code));
+  });
+}
+
+// What is stored must be what was previewed, so a change to the reading asks for a new preview.
+for (const form of document.querySelectorAll("form[data-previewed]")) {
+  form.addEventListener("input", ({ target }) => {
+    if (target.name === "factor") form.elements.by_hand.checked = true;
+    if (target.name !== "name" && form.elements.store) form.elements.store.disabled = true;
   });
 }

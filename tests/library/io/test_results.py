@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sayso
-from sayso.io import results
 from sayso.io.columns import TRIAL_COLUMNS
 from sayso.io.export import csv_lines
+from sayso.io.results import options as results
 
 CLEAN = "Subject,Item,Kind,Sentence,Rating\n007,1,null,Où est-il allé?,5\n008,1,overt,None,2\n"
 

@@ -14,7 +14,24 @@ from sayso.io.columns import plain
 from sayso.wording import listed, quoted
 
 MAX_CONDITIONS = 64
-_NEVER_FACTORS = {"sourcelist", "list", "group", "notes", "note", "comment", "comments", "flags"}
+_NEVER_FACTORS = {
+    "sourcelist",
+    "list",
+    "group",
+    "notes",
+    "note",
+    "comment",
+    "comments",
+    "flags",
+    "block",
+    "field",
+    "label",
+    "question",
+    "expected",
+    "answer",
+    "scale",
+    "legend",
+}
 _PACKED = {"condition", "cond"}
 
 Cell = tuple[str, ...]
@@ -60,7 +77,7 @@ def find_factors(levels: pd.DataFrame, item: pd.Series) -> list[str]:
         column = levels[name]
         varies = (column[column != ""].groupby(item).nunique() > 1).sum() * 2 >= item.nunique()
         recurs = column.isin(_usual_values(column, item)).mean() >= 0.5
-        if varies and recurs and plain(name) not in _NEVER_FACTORS:
+        if varies and recurs and plain(name).rstrip("0123456789") not in _NEVER_FACTORS:
             factors.append(name)
 
     # A label such as "a" to "h", or an expected answer, follows from the real factors.
@@ -76,7 +93,9 @@ def _follows_from(levels: pd.DataFrame, name: str, others: list[str]) -> bool:
     return bool(explained > 0.9 * len(levels))
 
 
-def check_crossing(factors: pd.DataFrame, item: pd.Series, notices: list[str]) -> list[str]:
+def check_crossing(
+    factors: pd.DataFrame, item: pd.Series, numbers: list[object], notices: list[str]
+) -> list[str]:
     """Report each doubled, missing and unexpected version of an item set, with its rows."""
     sets: dict[str, dict[Cell, list[int]]] = defaultdict(lambda: defaultdict(list))
     for row, levels in zip(factors.index, factors.to_numpy().tolist(), strict=True):
@@ -99,7 +118,9 @@ def check_crossing(factors: pd.DataFrame, item: pd.Series, notices: list[str]) -
     possible = prod(len({cell[place] for cell in design}) for place in range(len(names)))
     if len(design) < possible:
         notices.append(f"Only {len(design)} of the {possible} combinations of levels occur.")
-    return [p for label, cells in sets.items() for p in _check_set(label, cells, design, names)]
+    return [
+        p for label, cells in sets.items() for p in _check_set(label, cells, design, names, numbers)
+    ]
 
 
 def _usual_design(sets: list[dict[Cell, list[int]]]) -> list[Cell]:
@@ -111,7 +132,11 @@ def _usual_design(sets: list[dict[Cell, list[int]]]) -> list[Cell]:
 
 
 def _check_set(
-    label: str, cells: dict[Cell, list[int]], design: list[Cell], names: list[str]
+    label: str,
+    cells: dict[Cell, list[int]],
+    design: list[Cell],
+    names: list[str],
+    numbers: list[object],
 ) -> list[str]:
     def describe(cell: Cell) -> str:
         return ", ".join(f"{name} = {quoted(v)}" for name, v in zip(names, cell, strict=True))
@@ -125,7 +150,7 @@ def _check_set(
                 f"Did you mean {meant[0]}?" if meant else "Correct it, or add it to the others."
             )
             problems.append(
-                f"Row {first}: item {quoted(label)} has {describe(cell)}, "
+                f"Row {numbers[first]}: item {quoted(label)} has {describe(cell)}, "
                 f"which most item sets lack. {remedy}"
             )
             missing = {text: lacking for text, lacking in missing.items() if text not in meant}
@@ -133,11 +158,11 @@ def _check_set(
             doubled = f"a sentence for {describe(cell)}" if names else "a sentence"
             remedy = "correct its levels" if names else "add a column that tells them apart"
             problems.append(
-                f"Row {row}: item {quoted(label)} already has {doubled}, in row {first}. "
-                f"Delete one row, or {remedy}."
+                f"Row {numbers[row]}: item {quoted(label)} already has {doubled}, in row "
+                f"{numbers[first]}. Delete one row, or {remedy}."
             )
-    rows = sorted(row for found in cells.values() for row in found)
-    place = f"Row {rows[0]}" if len(rows) == 1 else f"Rows {rows[0]} to {rows[-1]}"
+    rows = [numbers[row] for row in sorted(row for found in cells.values() for row in found)]
+    place = f"Row {rows[0]}" if rows[0] == rows[-1] else f"Rows {rows[0]} to {rows[-1]}"
     lacks = f"{place}: item {quoted(label)} has no sentence for"
     if len(rows) == 1 and missing:
         remedy = "Add its other versions, or mark it as a filler in a column “role”."

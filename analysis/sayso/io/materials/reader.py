@@ -1,4 +1,4 @@
-"""Read a spreadsheet of materials: a row per sentence, with its item set and factor levels."""
+"""Read materials of any known format, and check their design."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,16 +7,15 @@ import pandas as pd
 
 from sayso.errors import InputError
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, find_column, recognise
-from sayso.io.export import unguard
-from sayso.io.factors import check_crossing, condition_name, find_factors, unify_spelling
-from sayso.io.items import choose_item_column, find_slips, join_versions
-from sayso.io.roles import find_roles, name_extras
+from sayso.io.files import Source
+from sayso.io.materials.factors import check_crossing, condition_name, find_factors, unify_spelling
+from sayso.io.materials.formats import Found, read_rows
+from sayso.io.materials.items import find_slips, join_versions
+from sayso.io.materials.roles import find_roles, name_extras
+from sayso.io.packed import split_labels
 from sayso.io.sentences import MAX_CHARACTERS
-from sayso.io.table import read_table
-from sayso.io.text import MEGABYTE, Source, read_text
 from sayso.wording import listed, quoted
 
-MAX_BYTES = 5 * MEGABYTE
 MAX_ROWS = 25_000
 MAX_COLUMNS = 50
 MAX_LABEL = 100
@@ -49,6 +48,11 @@ class Materials:
     # The names to pass as `factors`: the columns that could be crossed, and those that are.
     file_columns: list[str]
     file_factors: list[str]
+    # What was recognised, and the sheets or sets that there are to choose from.
+    format: str
+    encoding: str
+    parts: list[str]
+    mapping: dict[str, str]
 
     def to_frame(self) -> pd.DataFrame:
         rows = [
@@ -61,14 +65,40 @@ class Materials:
 class DesignError(InputError):
     """A fault that another choice of ``factors`` among ``columns`` may remove."""
 
-    def __init__(self, problems: Sequence[str], columns: list[str], factors: list[str]) -> None:
+    def __init__(
+        self, problems: Sequence[str], columns: list[str], factors: list[str], parts: list[str]
+    ) -> None:
         super().__init__("The materials need correcting; nothing was stored.", problems)
         self.columns = columns
         self.factors = factors
+        self.choices = parts
 
 
-def read_materials(source: Source, *, factors: Sequence[str] | None = None) -> Materials:
-    """Read and check a CSV file of materials; ``factors`` overrides the columns found to cross.
+def read_materials(
+    source: Source,
+    *,
+    item: str | None = None,
+    text: str | None = None,
+    factors: Sequence[str] | None = None,
+    split: Sequence[str] = (),
+    sheet: str | Sequence[str] = (),
+    format: str | None = None,
+    encoding: str | None = None,
+) -> Materials:
+    """Read and check a file of materials. The format is recognised by the content.
+
+    Parameters
+    ----------
+    item, text
+        The columns of item sets and of sentences, if their names are not the usual ones.
+    factors
+        The crossed columns, if those found are wrong.
+    split
+        Names for the factors that are packed into the condition, as in ``gap-bare-gram``.
+    sheet
+        The sheets of a workbook, or the sets of materials in a file, to read together.
+    format
+        ``table``, ``turktools`` (also Linger), ``ibex`` or ``lines``.
 
     Examples
     --------
@@ -76,28 +106,45 @@ def read_materials(source: Source, *, factors: Sequence[str] | None = None) -> M
     >>> read_materials(file).factors
     {'wh': ['bare', 'dlink']}
     """
-    table = read_table(read_text(source, max_bytes=MAX_BYTES))
-    if len(table.cells) > MAX_ROWS or table.cells.shape[1] > MAX_COLUMNS:
+    named = {key: name for key, name in (("item", item), ("text", text)) if name}
+    found = read_rows(source, format, [sheet] if isinstance(sheet, str) else sheet, encoding, named)
+    return _checked(found, factors, split)
+
+
+def _checked(found: Found, factors: Sequence[str] | None, split: Sequence[str]) -> Materials:
+    cells, notices = found.table.cells, found.table.notices
+    if len(cells) > MAX_ROWS or cells.shape[1] > MAX_COLUMNS:
         raise InputError(f"Materials can have up to {MAX_ROWS:,} rows and {MAX_COLUMNS} columns.")
-    cells = unguard(table.cells).apply(lambda column: column.str.strip())
-    text, item, role, levels = _split_columns(table.name, cells)
+    # One row of a wide sheet holds several sentences, so its number is a label and not an index.
+    rows, cells = list(cells.index), cells.reset_index(drop=True)
+    text, item, role, levels = _split_columns(
+        cells[[c for c in cells if (cells[c] != "").any() or c in ("item", "sentence")]]
+    )
     is_target = role == "target"
-    notices = list(table.notices)
     item[is_target] = join_versions(item[is_target], levels, notices)
     levels = levels.mask((levels == "NA") & ~is_target.to_numpy()[:, None], "")
     levels = unify_spelling(levels, item, is_target, notices)
-    notices += find_slips(text, item, role)
+    if split:
+        packed = levels[find_column(levels, "condition")].where(is_target, "")
+        if clash := [name for name in split if name in (*levels, *TRIAL_COLUMNS, *STUDY_COLUMNS)]:
+            raise InputError(
+                f"There is already a column {listed(clash)}. Give --split other names."
+            )
+        levels[list(split)] = split_labels(packed, split, notices).fillna("")
+    notices += find_slips(text, item, role, rows)
 
     columns = list(levels)
     if factors is None:
         crossed = find_factors(levels[is_target], item[is_target])
     else:
         crossed = sorted({find_column(columns, name) for name in factors}, key=columns.index)
-    problems = _check_cells(text, item, is_target, levels[crossed])
-    problems = problems or check_crossing(levels.loc[is_target, crossed], item[is_target], notices)
-    item = name_extras(item, role, problems)
+    problems = _check_cells(text, item, is_target, levels[crossed], rows)
+    problems = problems or check_crossing(
+        levels.loc[is_target, crossed], item[is_target], rows, notices
+    )
+    item = name_extras(item, role, rows, problems)
     if problems:
-        raise DesignError(problems, columns, crossed)
+        raise DesignError(problems, columns, crossed, found.parts)
 
     file_factors = crossed
     if crossed != ["condition"]:
@@ -122,6 +169,10 @@ def read_materials(source: Source, *, factors: Sequence[str] | None = None) -> M
         notices=tuple(notices),
         file_columns=columns,
         file_factors=file_factors,
+        format=found.format,
+        encoding=found.encoding,
+        parts=found.parts,
+        mapping=found.mapping,
     )
 
 
@@ -129,21 +180,11 @@ def _beside_condition(column: str) -> str:
     return "source_condition" if column == "condition" else column
 
 
-def _split_columns(
-    name: str, cells: pd.DataFrame
-) -> tuple[pd.Series, pd.Series, pd.Series, pd.DataFrame]:
+def _split_columns(cells: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series, pd.DataFrame]:
     """The sentences, item labels and roles, and the remaining columns."""
-    found = {}
-    for key, title in (("text", "sentence"), ("item", "item")):
-        if (column := recognise(cells, key)) is None:
-            raise InputError(
-                f"{name} has no column named “{title}”. Its columns are {listed(cells)}; "
-                "rename one in the first row, or add it."
-            )
-        found[key] = column
-    found["item"] = choose_item_column(cells, found["item"])
-    rest = cells.drop(columns=list(found.values()))
-    role, role_columns = find_roles(cells[found["item"]], rest)
+    rest = cells.drop(columns=["item", "sentence"])
+    rest = rest.rename(columns={recognise(rest, "condition"): "condition"})
+    role, role_columns = find_roles(cells["item"], rest)
     rest = rest.drop(columns=role_columns)
     # The trial table has its own "list", "response" and so on; the file's stay beside them.
     taken = {*TRIAL_COLUMNS, *STUDY_COLUMNS} - {"condition"}
@@ -152,11 +193,15 @@ def _split_columns(
     if kept.has_duplicates:
         doubled = kept[kept.duplicated()][0]
         raise InputError(f"The column name {quoted(doubled)} is needed for the export. Rename it.")
-    return cells[found["text"]], cells[found["item"]].copy(), role, rest
+    return cells["sentence"], cells["item"].copy(), role, rest
 
 
 def _check_cells(
-    text: pd.Series, item: pd.Series, is_target: pd.Series, factors: pd.DataFrame
+    text: pd.Series,
+    item: pd.Series,
+    is_target: pd.Series,
+    factors: pd.DataFrame,
+    numbers: Sequence[object],
 ) -> list[str]:
     faults = [
         (text == "", "the sentence is missing. Type it in, or delete the row."),
@@ -173,4 +218,4 @@ def _check_cells(
     found = sorted((row, fault) for rows, fault in faults for row in rows.index[rows])
     if not is_target.any():
         return ["Every row is a filler or for practice. Add the sentences to be tested."]
-    return [f"Row {row}: {fault}" for row, fault in found]
+    return [f"Row {numbers[row]}: {fault}" for row, fault in found]

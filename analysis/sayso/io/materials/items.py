@@ -15,7 +15,7 @@ def choose_item_column(cells: pd.DataFrame, first_choice: str) -> str:
 
 
 def join_versions(item: pd.Series, levels: pd.DataFrame, notices: list[str]) -> pd.Series:
-    """Read 1a and 1b as versions of item 1, and keep apart experiments that each have an item 1.
+    """Read 1a and 1b as versions of item 1.
 
     ``item`` has the targets only; their letters become a column of ``levels`` if it has none.
     """
@@ -26,15 +26,16 @@ def join_versions(item: pd.Series, levels: pd.DataFrame, notices: list[str]) -> 
             levels["condition"] = parts[1].reindex(levels.index).fillna("")
         return parts[0]
 
-    for title in levels:
-        column = levels.loc[item.index, title]
-        if plain(title) in _EXPERIMENT and (column.groupby(item).nunique() > 1).any():
-            notices.append(f"Item numbers restart in each {quoted(title)}, and got it as a prefix.")
-            return (column + "-" + item).where(item != "", "")
     return item
 
 
-def find_slips(text: pd.Series, item: pd.Series, role: pd.Series) -> list[str]:
+def find_experiment_column(cells: pd.DataFrame) -> str | None:
+    return next((c for c in cells if plain(c) in _EXPERIMENT and (cells[c] != "").all()), None)
+
+
+def find_slips(
+    text: pd.Series, item: pd.Series, role: pd.Series, numbers: list[object]
+) -> list[str]:
     """What is allowed, but rarely meant."""
     is_target, is_filler = role == "target", role == "filler"
     repeated = is_target & pd.concat([item, role, text], axis=1, ignore_index=True).duplicated()
@@ -46,7 +47,7 @@ def find_slips(text: pd.Series, item: pd.Series, role: pd.Series) -> list[str]:
         "no item number, and so counts as a filler": unnumbered & (not is_habit),
     }
     slips = [
-        f"Check row {listed(rows.index[rows], 5, quote=False)}: {what}."
+        f"Check row {listed((numbers[n] for n in rows.index[rows]), 5, quote=False)}: {what}."
         for what, rows in suspects.items()
         if rows.any()
     ]

@@ -60,7 +60,9 @@ def _is_a_level(marked: pd.Series, item: pd.Series) -> bool:
     return bool(in_sets.any() and (marked[in_sets].groupby(item).mean() == 0.5).all())
 
 
-def name_extras(item: pd.Series, role: pd.Series, problems: list[str]) -> pd.Series:
+def name_extras(
+    item: pd.Series, role: pd.Series, numbers: list[object], problems: list[str]
+) -> pd.Series:
     """Give each filler and practice sentence an item name that nothing else has."""
     item = item.copy()
     for name in _WORDS:
@@ -72,7 +74,7 @@ def name_extras(item: pd.Series, role: pd.Series, problems: list[str]) -> pd.Ser
             item[mine] = f"{name}-" + labels
     first_row = item.index.to_series().groupby(item).transform("min")
     problems += [
-        f"Row {row}: item {quoted(item[row])} is also in row {first_row[row]}. "
+        f"Row {numbers[row]}: item {quoted(item[row])} is also in row {numbers[first_row[row]]}. "
         f"Give each {role[row]} sentence a number of its own."
         for row in item.index[(role != "target") & (item.index != first_row)]
     ]

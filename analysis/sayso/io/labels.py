@@ -1,0 +1,97 @@
+"""Put worded answers in order, where the words leave no doubt."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+_YES = (
+    "yes y true acceptable accept grammatical good natural ok ja si oui sim da tak evet iyi gut "
+    "bien bueno да хорошо"
+)
+_NO = (
+    "no n false unacceptable reject ungrammatical bad unnatural nein non nao nee nie ne hayır kotu "
+    "schlecht mal malo нет плохо"
+)
+_POSITIVE = "acceptable natural grammatical good agree likely confident sure certain"
+_NEGATIVE = "unacceptable unnatural ungrammatical bad disagree unlikely"
+_DEGREES = {
+    **dict.fromkeys(["slightly", "somewhat", "fairly", "rather", "moderately", "probably"], 1),
+    **dict.fromkeys(["very"], 3),
+    **dict.fromkeys(
+        ["completely", "totally", "extremely", "strongly", "perfectly", "definitely"], 4
+    ),
+}
+_TAG = re.compile(r"<[^<>]*>")
+_LEADING = re.compile(r"\(?(-?\d+)\)?(?:\s*[-–=:.)(]\s*|\s+)[^\W\d].*", re.DOTALL)
+_TRAILING = re.compile(r"[^\W\d]\D*[\s(](\d+)\)?")
+
+
+def _words(label: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", _TAG.sub(" ", label).casefold())
+    return re.findall(r"\w+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def decision(label: str) -> str | None:
+    """Yes or no, also beside a hint such as the key to press.
+
+    >>> decision("İYİ (P'ye basınız)"), decision("Nein"), decision("good enough")
+    ('yes', 'no', None)
+    """
+    words = _words(re.sub(r"\(.*\)|\[.*\]", "", label))
+    if len(words) != 1:
+        return None
+    return "yes" if words[0] in _YES.split() else "no" if words[0] in _NO.split() else None
+
+
+def numbered(label: str) -> str:
+    """The number in a label such as "1 - very bad" or "Fine (7)"; otherwise the label."""
+    bare = _TAG.sub("", label).strip()
+    found = _LEADING.fullmatch(bare) or _TRAILING.fullmatch(bare)
+    return found[1] if found else bare or label
+
+
+def ranks(labels: Collection[str]) -> dict[str, int] | None:
+    """Points from 1 for English labels of degree; None unless every one has a place of its own.
+
+    A scale with two poles is taken to be symmetric, so a point that nobody used keeps its place.
+
+    >>> ranks(["Somewhat natural", "extremely natural", "Somewhat unnatural"])
+    {'Somewhat natural': 3, 'extremely natural': 4, 'Somewhat unnatural': 2}
+    """
+    scores = {label: _score(_words(label)) for label in labels}
+    known = [score for score in scores.values() if score is not None]
+    if len(known) < len(scores) or len(set(known)) < len({label.casefold() for label in labels}):
+        return None
+    is_unipolar = any({"confident", "sure", "certain"} & set(_words(label)) for label in labels)
+    scale = sorted({*known} if is_unipolar else {*known, *(-score for score in known)})
+    return {label: scale.index(score) + 1 for label, score in zip(labels, known, strict=True)}
+
+
+def _score(words: list[str]) -> float | None:
+    if words[:1] in (["neutral"], ["neither"]):
+        return 0
+    *degree, last = [word for word in words if word not in ("at", "all")] or [""]
+    sign = (last in _POSITIVE.split()) - (last in _NEGATIVE.split())
+    if not sign or len(degree) > 1:
+        return None
+    if degree == ["not"]:
+        return -sign * (4 if "all" in words else 2)
+    size = _DEGREES.get(degree[0]) if degree else 2
+    return None if size is None else sign * size
+
+
+def split_names(names: list[str]) -> list[tuple[str, str]]:
+    """The item set and the condition in each of some column names, if all of them have both.
+
+    >>> split_names(["i1_bare", "i1_dlink"]), split_names(["bare.2", "dlink.2"])
+    ([('i1', 'bare'), ('i1', 'dlink')], [('2', 'bare'), ('2', 'dlink')])
+    """
+    for pattern, order in (
+        (r"(\D*\d+)[-_. ]?([^\W\d].*)", (1, 2)),
+        (r"(.*[^\W\d])[-_. ]?(\d+)", (2, 1)),
+    ):
+        found = [match for name in names if (match := re.fullmatch(pattern, name))]
+        pairs = [(match[order[0]], match[order[1]]) for match in found]
+        if len(pairs) == len(names) and len({condition for _, condition in pairs}) > 1:
+            return pairs
+    return [(name, "") for name in names]

@@ -1,0 +1,1 @@
+"""Read materials. Each format's module gives a row per sentence; `reader` checks the design."""

@@ -1,0 +1,170 @@
+"""Recognise a materials file by its content, and get a row for each sentence."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.columns import USUAL_NAMES, plain, recognise
+from sayso.io.files import (
+    MEGABYTE,
+    ChoiceError,
+    Document,
+    Source,
+    choose_parts,
+    load,
+    open_documents,
+)
+from sayso.io.materials import ibex_items, sheets, texts
+from sayso.io.materials.items import choose_item_column, find_experiment_column
+from sayso.io.sentences import MAX_BYTES
+from sayso.io.table import Table, has_columns, lines_of
+from sayso.wording import listed, quoted
+
+MAX_UNPACKED_BYTES = 50 * MEGABYTE
+FORMATS = {
+    "table": "a spreadsheet",
+    "turktools": "turktools or Linger text",
+    "ibex": "Ibex items",
+    "lines": "a sentence on each line",
+}
+_ROLES = {"practice": r"(?i)practi[cs]e|example|training", "filler": r"(?i)filler|distract"}
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """``table`` has the columns item and sentence. ``parts`` are its sheets or sets."""
+
+    table: Table
+    format: str
+    encoding: str
+    parts: list[str]
+    mapping: dict[str, str]
+
+
+def read_rows(
+    source: Source,
+    kind: str | None,
+    wanted: Sequence[str],
+    encoding: str | None,
+    named: dict[str, str],
+) -> Found:
+    if kind and kind not in FORMATS:
+        raise InputError(f"There is no format {quoted(kind)}. Choose from {listed(FORMATS)}.")
+    file, notices = load(source, MAX_BYTES), list[str]()
+    documents = open_documents(
+        file, max_bytes=MAX_UNPACKED_BYTES, encoding=encoding, notices=notices
+    )
+    if not documents:
+        raise InputError(f"{file.name} is empty.")
+    parts = [document.part for document in documents] if len(documents) > 1 else []
+    if parts and not wanted:
+        raise ChoiceError(
+            f"{file.name} has the sheets {listed(parts)}. Choose one or more with --sheet.", parts
+        )
+
+    chosen = choose_parts(documents, wanted) if parts else documents
+    tables, kinds = zip(*(_read(document, kind, named) for document in chosen), strict=True)
+    table = tables[0] if len(tables) == 1 else _joined(file.name, chosen, tables)
+    table.notices[:0] = notices
+    sets = _choose_sets(
+        table, [] if parts else [name for name in wanted if name != documents[0].part]
+    )
+    return Found(table, kinds[0], chosen[0].encoding, parts or sets, tables[0].meanings)
+
+
+def _read(document: Document, kind: str | None, named: dict[str, str]) -> tuple[Table, str]:
+    if document.grid is not None or named:
+        kind = "table"
+    if kind == "turktools" or (not kind and texts.is_turktools(document)):
+        table, kind = texts.read_turktools(document), "turktools"
+    elif kind == "ibex" or (not kind and ibex_items.is_ibex_items(document)):
+        table, kind = ibex_items.read_ibex_items(document), "ibex"
+    elif kind == "table" or (not kind and _is_table(document)):
+        table, kind = sheets.read_sheet(document, named), "table"
+    else:
+        table, kind = texts.read_lines(document, as_sets=not kind), "lines"
+    if table.cells.empty:
+        raise InputError(
+            f"{document.name} has no sentences as {FORMATS[kind]}. Choose another --format."
+        )
+
+    cells = table.cells
+    text = table.meanings.get("text") or str(recognise(cells, "text"))
+    item = table.meanings.get("item") or choose_item_column(cells, str(recognise(cells, "item")))
+    if text == item:
+        raise InputError("The item and the sentence must be in different columns.")
+    table.meanings, names = {"item": item, "text": text}, {text: "sentence", item: "item"}
+    aside = {name: f"source_{name}" for name in ("sentence", "item") if name not in names}
+    table.cells = cells.rename(columns=aside | names)
+    return table, kind
+
+
+def _is_table(document: Document) -> bool:
+    """Sentences have commas too, so commas alone do not make a table."""
+    lines = [
+        line for line, _ in zip(lines_of(document.text), range(10), strict=False) if line.strip()
+    ]
+    cells = [plain(cell.strip(' "\r\n')) for line in lines for cell in re.split(r"[,;\t|]", line)]
+    has_header = bool({*USUAL_NAMES["text"].split(), *USUAL_NAMES["item"].split()} & set(cells))
+    is_plain = all(re.search(r", |^[^,;\t|]*$", line) and "\t" not in line for line in lines)
+    return has_header or (has_columns(document) and not is_plain)
+
+
+def _joined(name: str, documents: list[Document], tables: Sequence[Table]) -> Table:
+    """Several sheets are several sets of materials, each named by its sheet."""
+    frames = [
+        table.cells.assign(materials=document.part).set_axis(
+            table.cells.index.astype("str") + f" of {quoted(document.part)}"
+        )
+        for document, table in zip(documents, tables, strict=True)
+    ]
+    notices = list(dict.fromkeys(notice for table in tables for notice in table.notices))
+    return Table(name, pd.concat(frames).fillna(""), notices)
+
+
+def _choose_sets(table: Table, wanted: Sequence[str]) -> list[str]:
+    """Beside item sets, a set of single sentences is fillers. Returns the sets' names."""
+    cells, column = table.cells, find_experiment_column(table.cells)
+    if column is None or cells[column].nunique() < 2:
+        if wanted:
+            raise InputError(f"{table.name} has no sheet or set {listed(wanted)}.")
+        if column == "materials":
+            table.cells = cells.drop(columns=column)
+        return []
+    names = list(cells[column].unique())
+    if unknown := [name for name in wanted if name not in names]:
+        raise ChoiceError(f"There is no set {listed(unknown)}. There are {listed(names)}.", names)
+    cells = cells[cells[column].isin(wanted)] if wanted else cells
+
+    groups = dict(list(cells.groupby(column, sort=False)))
+    has_sets = any(not rows["item"].is_unique for rows in groups.values())
+    roles = {
+        name: next((role for role, word in _ROLES.items() if re.search(word, name)), None)
+        or ("filler" if has_sets and rows["item"].is_unique else "target")
+        for name, rows in groups.items()
+    }
+    if "role" not in map(plain, cells) and set(roles.values()) != {"target"}:
+        cells = cells.assign(role=cells[column].map(roles))
+    condition = recognise(cells, "condition")
+    designs = {
+        frozenset(groups[n][condition])
+        for n, role in roles.items()
+        if condition and role == "target"
+    }
+    if len(designs) > 1:
+        raise ChoiceError(
+            f"The sets {listed(n for n in roles if roles[n] == 'target')} have different "
+            "conditions, and a study has one design. Choose with --sheet, fillers included.",
+            names,
+        )
+
+    # Each set numbers its items from 1, and a set of fillers may have versions too.
+    prefixed = cells[column].map(roles).ne("target") | (list(roles.values()).count("target") > 1)
+    item = cells["item"].mask(prefixed & (cells["item"] != ""), cells[column] + "-" + cells["item"])
+    is_version = cells[column].map(roles).ne("target") & item.duplicated(keep=False)
+    item = item.mask(is_version, item + "-" + cells[condition]) if condition else item
+    table.cells = cells.assign(item=item)
+    return names

@@ -1,0 +1,165 @@
+"""Materials in a spreadsheet: long, wide, already listed, or as codes beside sentences."""
+
+import re
+from collections import defaultdict
+from itertools import combinations, pairwise
+from os.path import commonprefix
+from statistics import mean
+
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.columns import find_column, plain, recognise
+from sayso.io.export import unguard
+from sayso.io.files import Document
+from sayso.io.table import Table, read_table
+from sayso.wording import counted, listed, quoted
+
+_CODE = re.compile(r"(\S*[^\W\d]\S*?)[-_.](\d{1,4})")
+_BESIDE = re.compile(
+    r"(?:context|question|scale|legend|notes?|comments?|gloss|translation|sourcetext|intermediate)\d*"
+)
+_LISTS = ("list", "group")
+
+
+def read_sheet(document: Document, named: dict[str, str]) -> Table:
+    """A row per sentence with columns for its item and its text, which ``named`` may give."""
+    grid = read_table(document, header=False)
+    titles = {
+        key: any(recognise(row, key) for row in grid.cells.head(10).to_numpy().tolist())
+        for key in ("item", "text")
+    }
+    if not (named or any(titles.values())):
+        if coded := _coded(grid):
+            return coded
+        table = _without_header(grid) or read_table(document)
+    else:
+        table = read_table(document)
+    table.cells = unguard(table.cells).apply(lambda column: column.str.strip())
+
+    cells = table.cells
+    table.meanings = {key: find_column(cells, name) for key, name in named.items()}
+    if "text" not in named and not recognise(cells, "text"):
+        worded = [
+            c for c in cells if _holds_sentences(cells[c]) and not _BESIDE.fullmatch(plain(c))
+        ]
+        if not worded:
+            raise InputError(
+                f"{table.name} has no column named “sentence”. Its columns are {listed(cells)}; "
+                "rename one in the first row, or add it."
+            )
+        if len(worded) > 1:
+            return _from_wide(table, worded)
+        table.notices.append(f"Took the sentences from {quoted(worded[0])}.")
+        table.meanings["text"] = worded[0]
+    if "item" not in named and not recognise(cells, "item"):
+        table.notices.append("There is no column “item”, so the rows were numbered.")
+        cells["item"] = [str(n) for n in range(1, len(cells) + 1)]
+    if lists := next((c for c in cells if plain(c) in _LISTS), None):
+        table.cells = cells[~cells.drop(columns=lists).duplicated() | cells.duplicated()].drop(
+            columns=lists
+        )
+        repeats = counted(len(cells) - len(table.cells), "row")
+        table.notices.append(
+            f"Sayso makes its own lists; left out {quoted(lists)}, and {repeats} that it repeated."
+        )
+    return table
+
+
+def _holds_sentences(column: pd.Series) -> bool:
+    filled = column[column != ""]
+    # Chinese and Japanese have no spaces, but they do have full stops.
+    worded = filled.str.contains(r"\S \S+ \S|\S \S+[.?!]$|[。？！؟]$")
+    return bool(len(filled) and worded.mean() > 0.5 and filled.nunique() > len(filled) / 2)
+
+
+def _without_header(grid: Table) -> Table | None:
+    """L-Rex's order is item, condition, content. Other sheets may just start with a sentence."""
+    cells = grid.cells.apply(lambda column: column.str.strip())
+    worded = [column for column in cells if _holds_sentences(cells[column])]
+    if len(worded) != 1:
+        return None
+    has_text = cells[worded[0]] != ""
+    if (
+        not _holds_sentences(cells.loc[has_text, worded[0]].head(1))
+        and not cells.iloc[0, 0].isdecimal()
+    ):
+        return None
+    if titles := list(cells.index[~has_text & (has_text.cumsum() == 0)]):
+        grid.notices.append(f"Skipped {counted(len(titles), 'row')} above the first sentence.")
+    cells, before = cells.drop(index=titles), list(cells)[: list(cells).index(worded[0])]
+    is_numbered = bool(before) and cells[before[0]].str.isdecimal().all()
+    names = dict(zip(before, ["item", "condition"] if is_numbered else ["label"], strict=False))
+    grid.notices.append("There is no header, so the columns were read by their place.")
+    return Table(grid.name, cells.rename(columns=names | {worded[0]: "sentence"}), grid.notices)
+
+
+def _from_wide(table: Table, worded: list[str]) -> Table:
+    """A row with one sentence only, among fuller ones, is a filler."""
+    cells, rows = table.cells, []
+    item, has_roles = (
+        table.meanings.get("item") or recognise(cells, "item"),
+        "role" in map(plain, cells),
+    )
+    others = [c for c in cells if c not in (*worded, item)]
+    for place, (number, row) in enumerate(cells.iterrows(), start=1):
+        filled = [column for column in worded if row[column]]
+        is_lone = len(filled) == 1 and (
+            len(worded) > 2
+            or any(re.match("(?i)fill|pract", row[c]) for c in cells if c not in worded)
+        )
+        shared = {"item": row[item] if item else str(place)} | {c: row[c] for c in others}
+        for column in filled if is_lone else worded:
+            condition = ("" if has_roles else "filler") if is_lone else column
+            rows.append((number, shared | {"condition": condition, "sentence": row[column]}))
+    table.notices.append(f"Read {listed(worded)} as conditions, with a sentence in each cell.")
+    return Table.of(table.name, rows, table.notices)
+
+
+def _coded(grid: Table) -> Table | None:
+    """Codes such as WH.isl.long.03, each to the left of its sentence, anywhere on the sheet."""
+    found, sentences = [], 0
+    for number, row in zip(grid.cells.index, grid.cells.to_numpy().tolist(), strict=True):
+        filled = [cell.strip() for cell in row if cell.strip()]
+        sentences += sum(cell.count(" ") > 2 for cell in filled)
+        for left, right in pairwise(filled):
+            if (code := _CODE.fullmatch(left)) and " " in right:
+                found.append((number, code[1], code[2], right))
+    if len({label for _, label, _, _ in found}) < 2 or len(found) < 0.9 * sentences:
+        return None
+
+    families = _families(found)
+    rows = []
+    for number, label, item, text in found:
+        prefix = families.get(_head(label), "")
+        cells = {"item": prefix + item, "condition": label.removeprefix(prefix), "sentence": text}
+        rows.append((number, cells))
+    grid.notices.append(
+        f"Read {counted(len(rows), 'code')} such as {quoted(found[0][1] + '.' + found[0][2])} as a "
+        "condition and an item; cells without a code were taken as titles."
+    )
+    return Table.of(grid.name, rows, grid.notices)
+
+
+def _head(label: str) -> str:
+    return re.split(r"[-_.]", label)[0]
+
+
+def _families(found: list[tuple[int, str, str, str]]) -> dict[str, str]:
+    """If a code's first part names experiments and not a factor, each one's shared prefix.
+
+    Versions of an item share most of their words; two experiments' first items do not.
+    """
+    sets = defaultdict(list)
+    for _, label, item, text in found:
+        sets[item].append((_head(label), set(text.casefold().split())))
+    overlaps: dict[bool, list[float]] = {True: [], False: []}
+    for versions in sets.values():
+        for (a, these), (b, those) in combinations(versions[:64], 2):
+            overlaps[a == b].append(len(these & those) / len(these | those))
+    if not all(overlaps.values()) or mean(overlaps[False]) > mean(overlaps[True]) / 2:
+        return {}
+    labels = defaultdict(list)
+    for _, label, _, _ in found:
+        labels[_head(label)].append(label)
+    return {head: re.sub(r"[^-_.]*$", "", commonprefix(own)) for head, own in labels.items()}

@@ -1,0 +1,129 @@
+"""Tables of how many people gave each rating."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.cells import as_number, each_distinct
+from sayso.io.columns import plain, recognise
+from sayso.io.results.options import check_trial_count
+from sayso.io.results.wide import pick_columns
+from sayso.io.table import Table
+from sayso.wording import listed, quoted
+
+_POINT = re.compile(r"(?:rating|response|score|count|n|r|x)?(\d{1,2})")
+_MOST_POINTS = 12
+
+# For each column of counts: its name, its side (such as OLD or NEW) if any, and its rating.
+Layout = list[tuple[str, str, str]]
+
+
+def find_count_column(cells: pd.DataFrame) -> str | None:
+    """Not "frequency": in linguistics that is usually a word's."""
+    if recognise(cells, "response"):
+        for column in cells:
+            is_named = plain(column) in ("count", "counts", "n")
+            if is_named and not cells.drop(columns=column).duplicated().any():
+                return (
+                    str(column)
+                    if not recognise(cells, "participant") or plain(column) != "n"
+                    else None
+                )
+    return None
+
+
+def find_layout(cells: pd.DataFrame, patterns: Sequence[str] = ()) -> Layout:
+    """Columns named 1 to k; or the same points under several prefixes, as in OLD_sure, NEW_sure."""
+    names = pick_columns(cells, patterns) or [c for c in cells if _are_counts(cells[c])]
+    points = {name: found[1] for name in names if (found := _POINT.fullmatch(plain(name)))}
+    numbers = sorted(map(int, points.values()))
+    if 2 <= len(points) <= _MOST_POINTS and numbers == list(range(numbers[0], numbers[-1] + 1)):
+        return [(name, "", point) for name, point in points.items()]
+
+    sides: dict[str, dict[str, str]] = {}
+    for name in names:
+        if found := re.fullmatch(r"(.+)[-_. ](.+)", name):
+            sides.setdefault(found[1], {})[found[2]] = name
+    orders = {tuple(own) for own in sides.values()}
+    if len(sides) > 1 and len(orders) == 1 and 2 <= len(next(iter(orders))) <= _MOST_POINTS:
+        return [
+            (name, side, label if all(map(str.isdecimal, own)) else str(place))
+            for side, own in sides.items()
+            for place, (label, name) in enumerate(own.items(), start=1)
+        ]
+    return [(name, "", str(place)) for place, name in enumerate(names, 1)] if patterns else []
+
+
+def looks_like_counts(table: Table, layout: Layout) -> bool:
+    """Columns 1 to 7 could as well be items, with a row of ratings for each participant."""
+    cells = table.cells
+    values = _numbers(cells[[name for name, _, _ in layout]])
+    has_sides, has_people = bool(layout[0][1]), bool(recognise(cells, "participant"))
+    are_words = not all(re.search(r"[-_. ]\d+$", name) for name, _, _ in layout)
+    if values.max() <= _MOST_POINTS and values.min() > 0 and (has_people or has_sides):
+        return False
+    if not (has_people or has_sides) or (has_sides and are_words and values.max() > 100):
+        return bool(
+            values.max() > _MOST_POINTS or values.min() == 0 or cells.shape[1] > len(layout)
+        )
+    raise InputError(
+        f"In {table.name} the columns {listed([name for name, _, _ in layout], 4)} could hold "
+        "counts of each rating, or one rating each. Say which, with --format counts or --format wide."
+    )
+
+
+def read_counts(table: Table, layout: Layout) -> Table:
+    if not layout:
+        raise InputError("Name the columns of counts, from worst to best, with --columns.")
+    names, sides, points = (list(part) for part in zip(*layout, strict=True))
+    counts = _checked(table, names)
+    rows, columns = np.divmod(np.arange(counts.size).repeat(counts.ravel()), len(names))
+    cells = table.cells.drop(columns=names).iloc[rows].copy()
+    if any(sides):
+        side = "side" if recognise(cells, "condition") else "condition"
+        cells[side] = pd.array(np.array(sides, dtype=object)[columns], dtype="str")
+    cells["answer"] = pd.array(np.array(points, dtype=object)[columns], dtype="str")
+    own = [name for name, side in zip(names, sides, strict=True) if side == sides[0]]
+    table.notices.append(
+        f"Made a trial of each count, from {quoted(own[0])} as {points[0]} to {quoted(own[-1])} as "
+        f"{points[len(own) - 1]}."
+    )
+    meanings = {"response": "answer"}
+    if not recognise(cells, "participant") and not recognise(cells, "text") and "id" in cells:
+        meanings["participant"] = "id"
+    return Table(table.name, cells, table.notices, meanings)
+
+
+def repeat_rows(table: Table, column: str) -> Table:
+    counts = _checked(table, [column]).ravel()
+    table.notices.append(f"Repeated each row as often as {quoted(column)} says.")
+    rows = np.arange(len(counts)).repeat(counts)
+    return Table(table.name, table.cells.drop(columns=column).iloc[rows], table.notices)
+
+
+def _numbers(cells: pd.DataFrame) -> np.ndarray:
+    return cells.apply(
+        lambda c: each_distinct(c, lambda v: as_number(v.strip() or "0"), "float64")
+    ).to_numpy()
+
+
+def _are_counts(column: pd.Series) -> bool:
+    numbers = [as_number(cell.strip() or "0") for cell in column.unique()]
+    return all(n is not None and n >= 0 and n % 1 == 0 for n in numbers)
+
+
+def _checked(table: Table, names: list[str]) -> np.ndarray:
+    counts = _numbers(table.cells[names])
+    with np.errstate(invalid="ignore"):
+        faulty = np.argwhere(~((counts >= 0) & (counts % 1 == 0)))
+    if len(faulty):
+        row, column = faulty[0]
+        raise InputError(
+            f"{table.name}, row {table.cells.index[row]}: {quoted(names[column])} must be a count, "
+            f"but is {quoted(table.cells[names[column]].iloc[row])}."
+        )
+    check_trial_count(table.name, counts.sum())
+    return counts.astype(np.intp)

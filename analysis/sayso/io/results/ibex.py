@@ -1,0 +1,149 @@
+"""Ibex results: unquoted lines, whose columns are named in comments that change on the way."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from sayso.io.files import Document
+from sayso.io.results.options import NotResultsError
+from sayso.io.table import Table, lines_of
+from sayso.wording import counted, listed
+
+_ROW = re.compile(r"\d{9,13},[^,]*,[\w.-]+,\d+,\d+,[^,]*,[^,]*,")
+_NUMBERED = re.compile(r"#\s*(?:Col\. )?(\d+)[.:] (.*?)\.?,*$")
+# Only these are escaped; "%" itself is not, so full URL-decoding would damage "50%25".
+_ESCAPES = {"%2C": ",", "%0A": "\n", "%0D": "\r", "%09": "\t"}
+_ESCAPE = re.compile("|".join(_ESCAPES))
+ASKS_CONFIDENCE = re.compile(r"(?i)conf|sure|certain|sicher|segur")
+
+# The usual layouts after the first seven columns, by their width, for files without comments.
+_LAYOUTS = {
+    8: ["Sentence"],
+    11: ["Question", "Answer", "Whether correct", "Time taken"],
+    12: ["Word number", "Word", "Reading time", "Newline?", "Sentence"],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """``names`` has the comments' name for each column, counted from 1."""
+
+    number: int
+    fields: list[str]
+    names: dict[int, str]
+
+    @property
+    def session(self) -> str:
+        """People behind one address share a hash, so the time of receipt is part of the ID."""
+        return f"{self.fields[0]}-{self.fields[1]}"
+
+    @property
+    def trial(self) -> tuple[str, str]:
+        return self.session, self.fields[3]
+
+
+def find_kind(document: Document) -> str | None:
+    lines = (line for line in lines_of(document.text[:200_000]) if line.strip(" ,\r\n"))
+    sample = list(islice((line for line in lines if not line.lstrip('"').startswith("#")), 200))
+    rows = [line for line in sample if _ROW.match(line)]
+    if 2 * len(rows) <= len(sample) or not (
+        document.text.lstrip('" \r\n').startswith("#") or sample[0] is rows[0]
+    ):
+        return None
+    return "pcibex" if any(",PennController," in row for row in rows) else "ibex"
+
+
+def read_lines(document: Document, notices: list[str], limit: int | None) -> Iterator[Line]:
+    layouts: list[dict[int, str]] = [{}]
+    turn, strays = 0, []
+    for number, raw in enumerate(islice(lines_of(document.text), limit), start=1):
+        line = raw.rstrip("\r\n")
+        if _ROW.match(line):
+            fields = [_ESCAPE.sub(lambda m: _ESCAPES[m[0]], field) for field in line.split(",")]
+            yield Line(number, fields, layouts[turn % len(layouts)])
+            turn += 1
+        elif line.lstrip('"').startswith("#"):
+            layouts, turn = _declared(line.strip('"'), layouts), 0
+        elif line.strip(" ,"):
+            strays.append(number)
+    if strays:
+        where = listed(strays, 5, quote=False)
+        notices.append(
+            f"Skipped {counted(len(strays), 'stray line')}, such as free text: line {where}."
+        )
+
+
+def _declared(comment: str, layouts: list[dict[int, str]]) -> list[dict[int, str]]:
+    """The layouts that following lines take in turn. Those of earlier lines are not changed."""
+    if "below this comment" in comment:
+        return [{}]
+    if line := re.match(r"#\s*Line (\d+):", comment):
+        return [{}] if line[1] == "1" else [*layouts, {}]
+    if named := re.findall(r"\[(\d{1,3})\] (.*?)(?= -- |$)", comment):
+        return [{int(column): name for column, name in named}]
+    if column := _NUMBERED.match(comment):
+        # PCIbex declares only what changed, and ends each row with its comments.
+        kept = {
+            n: name
+            for n, name in layouts[-1].items()
+            if column[2] != "Comments" or n < int(column[1])
+        }
+        return [*layouts[:-1], kept | {int(column[1]): column[2]}]
+    return layouts
+
+
+def read_ibex(document: Document, limit: int | None) -> Table:
+    notices, found = list(document.notices), []
+    for _, group in groupby(read_lines(document, notices, limit), key=lambda line: line.trial):
+        lines = list(group)
+        if row := _trial(lines):
+            found.append((lines[0].number, row, any("Judg" in line.fields[2] for line in lines)))
+    # Beside a judgment controller, a bare question is about the instructions or comprehension.
+    has_judgments = any(is_judgment for *_, is_judgment in found)
+    rows = [(number, row) for number, row, is_judgment in found if is_judgment or not has_judgments]
+    if not rows:
+        raise NotResultsError(f"{document.name} is an Ibex file, but has no answered questions.")
+    notices.append("Forms and messages are not trials.")
+    if others := len(found) - len(rows):
+        notices.append(f"Left out {counted(others, 'question')} asked outside a judgment.")
+    table = Table.of(document.name, rows, notices)
+    table.meanings = {"condition": "type", "response": "answer"}
+    return table
+
+
+def _trial(lines: list[Line]) -> dict[str, str] | None:
+    text, answers = "", []
+    for line in lines:
+        cells = _named(line)
+        text = text or cells.get("sentence", "")
+        if "answer" in cells:
+            answers.append((("Judg" not in line.fields[2]), cells))
+    if not answers:
+        return None
+
+    first, *later = (cells for _, cells in sorted(answers, key=lambda pair: pair[0]))
+    _, _, _, number, _, kind, group = lines[0].fields[:7]
+    row = {
+        "participant": lines[0].session,
+        "item": f"{kind}-{number}" if group == "NULL" else group,
+        "type": kind,
+        "text": text or first.get("question", "").removeprefix("NULL"),
+        "answer": first["answer"],
+        "rt_ms": first.get("time", ""),
+    }
+    for place, cells in enumerate(later, start=2):
+        is_confidence = ASKS_CONFIDENCE.search(f"{cells.get('question', '')} {cells['answer']}")
+        row.setdefault("confidence" if is_confidence else f"answer{place}", cells["answer"])
+    return row
+
+
+def _named(line: Line) -> dict[str, str]:
+    """Cells by the first word of their column's name, which is what versions of Ibex agree on."""
+    fields = line.fields
+    while len(fields) > 8 and not fields[-1] and len(fields) != max(line.names, default=0):
+        fields = fields[:-1]  # A spreadsheet pads every line to the widest.
+    names = [line.names.get(column, "") for column in range(8, len(fields) + 1)]
+    if not all(names) or max(line.names) != len(fields):
+        names = [] if line.fields[2] == "Form" else _LAYOUTS.get(len(fields), [])
+    return {name.split()[0].casefold(): cell for name, cell in zip(names, fields[7:], strict=False)}

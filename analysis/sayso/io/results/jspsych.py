@@ -1,0 +1,200 @@
+"""jsPsych data: a row per screen, with the judgments among fixations, feedback and instructions."""
+
+import html
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.columns import plain, recognise
+from sayso.io.files import Document
+from sayso.io.results.ibex import ASKS_CONFIDENCE
+from sayso.io.results.options import NotResultsError
+from sayso.io.table import Table
+from sayso.wording import counted
+
+_ANSWER_COLUMNS = ("response", "button_pressed", "key_press", "responses")
+_BOOKKEEPING = (
+    "trial_type trial_index time_elapsed internal_node_id plugin_version rt stimulus "
+    "question_order view_history success timeout failed_images failed_audio failed_video slider_start"
+)
+_JUDGING = re.compile(r"response|likert|multi-choice|categorize")
+_MOVES_ON = {"", " ", "32", "13", "enter", "space"}
+_LONGEST_SENTENCE = 300
+_NOT_SPACE = re.compile(r"\S")
+
+Row = dict[str, str]
+
+
+def is_json(document: Document) -> bool:
+    return bool(re.match(r'\s*(?:\[\s*[\[{]|\{\s*")', document.text))
+
+
+def json_table(document: Document) -> Table:
+    """Records in one array, in several (as JATOS writes), or under a key such as "trials"."""
+    text, at, values = document.text, 0, []
+    try:
+        while start := _NOT_SPACE.search(text, at):
+            value, at = json.JSONDecoder().raw_decode(text, start.start())
+            values.append(value)
+        records = list(_records(values))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{document.name} is not valid JSON: {error}") from error
+    if not records:
+        raise NotResultsError(f"{document.name} holds no records.")
+
+    def cell(value: Any) -> str:
+        return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+
+    rows = [(n, {key: cell(v) for key, v in record.items()}) for n, record in enumerate(records, 1)]
+    return Table.of(document.name, rows, list(document.notices))
+
+
+def _records(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, list):
+        for each in value:
+            yield from _records(each)
+    elif isinstance(value, dict):
+        inner = next((value[k] for k in ("trials", "data") if isinstance(value.get(k), list)), None)
+        yield from [value] if inner is None else _records(inner)
+
+
+def is_jspsych(table: Table) -> bool:
+    return {"trialtype", "trialindex"} <= set(map(plain, table.cells))
+
+
+def read_jspsych(table: Table) -> Table:
+    cells = table.cells.rename(
+        columns=lambda name: name.lower() if name.lower() in _BOOKKEEPING.split() else name
+    )
+    cells = cells.replace(["null", "undefined"], "")
+    cells = cells[[c for c in cells if (cells[c] != "").any() or c == "trial_type"]]
+    own = [c for c in cells if c not in (*_BOOKKEEPING.split(), *_ANSWER_COLUMNS)]
+    screens = _screens(cells, own, PurePath(table.name).stem)
+
+    trials = _trials(screens, [c for key in ("item", "condition") if (c := recognise(own, key))])
+    slots = _answering_slots(trials)
+    if not slots:
+        raise NotResultsError(f"{table.name} is jsPsych data, but no screen looks like a judgment.")
+    rows = [row for trial in trials for row in _rows(trial, slots, own)]
+    others = len(cells) - sum(len(trial) for trial in trials)
+    table.notices.append(
+        f"Left out {counted(others, 'screen')} of instructions, fixations and the like."
+    )
+    result = Table.of(table.name, rows, table.notices)
+    _count_from_one(result, [trial.get(slots[0]) for trial in trials])
+    result.meanings = {"response": "answer", "rt_ms": "rt_ms"}
+    return result
+
+
+def _screens(cells: pd.DataFrame, own: list[str], file: str) -> list[Row]:
+    """The screens that can take a judgment, each with its answer, its bare text and its owner."""
+    who = recognise(own, "participant") or next(
+        (c for c in own if plain(c) in ("uid", "runid")), None
+    )
+    screens, person, last = [], 1, -1
+    for number, row in zip(cells.index, cells.to_dict("records"), strict=True):
+        index = int(row["trial_index"]) if row.get("trial_index", "").isdecimal() else last + 1
+        person, last = person + (index < last), index
+        if _JUDGING.search(row["trial_type"]):
+            answer = next((row[c] for c in _ANSWER_COLUMNS if row.get(c)), "")
+            bare = re.sub(r"<(?:br|/p|/div)\b[^<>]*>", " ", row.get("stimulus", ""))
+            text = " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", bare)).split())
+            owner = row.get(who or "") or (file if person == 1 else f"{file}-{person}")
+            screens.append(
+                row | {"#row": str(number), "#answer": answer, "#text": text, "#who": owner}
+            )
+    return screens
+
+
+def _trials(screens: list[Row], markers: list[str]) -> list[dict[str, Row]]:
+    """Each sentence's screen under "", and the stock screens that follow it under their text."""
+    shown = Counter((s["#who"], s["#text"]) for s in screens)
+    most = Counter[str]()
+    for (_, text), count in shown.items():
+        most[text] = max(most[text], count)
+    stock = {text for text, n in most.items() if n > max(1, max(most.values()) / 2) or not text}
+    # An author's item or condition marks the trials, unless it was added to every screen.
+    markers = [c for c in markers if any(s[c] for s in screens)]
+    partial = [c for c in markers if not all(s[c] for s in screens)]
+    has_sentences = any(s["#text"] not in stock and all(s[c] for c in partial[:1]) for s in screens)
+
+    trials: list[dict[str, Row]] = []
+    current: dict[str, Row] = {}
+    for screen in screens:
+        is_marked = all(screen[c] for c in partial[:1])
+        if has_sentences and screen["#text"] in stock:
+            if current and screen["#who"] == current[""]["#who"] and screen["#answer"]:
+                current.setdefault(screen["#text"] or screen["trial_type"], screen)
+        elif is_marked and (partial or len(screen["#text"]) <= _LONGEST_SENTENCE):
+            trials.append(current := {"": screen})
+        else:
+            current = {}
+    if partial:
+        return trials
+    # Without a marker, only its lack of a real answer tells an instruction from a sentence.
+    given = ({screen["#answer"].lower() for screen in trial.values()} for trial in trials)
+    return [t for t, keys in zip(trials, given, strict=True) if keys == {""} or keys - _MOVES_ON]
+
+
+def _answering_slots(trials: list[dict[str, Row]]) -> list[str]:
+    """The screens at which people gave more than one answer, with any about confidence last."""
+    given: dict[str, set[str]] = {}
+    for trial in trials:
+        for slot, screen in trial.items():
+            if screen["#answer"].lower() not in _MOVES_ON:
+                given.setdefault(slot, set()).add(screen["#answer"])
+    slots = [slot for slot, values in given.items() if len(values) > 1] or list(given)
+    return sorted(slots, key=lambda slot: (bool(ASKS_CONFIDENCE.search(slot)), slot != ""))
+
+
+def _rows(trial: dict[str, Row], slots: list[str], own: list[str]) -> Iterator[tuple[int, Row]]:
+    sentence, judged = trial[""], trial.get(slots[0], {})
+    row = {"participant": sentence["#who"], "text": sentence["#text"]}
+    row |= {c: sentence[c] or judged.get(c, "") for c in own if c not in ("participant", "answer")}
+    row["rt_ms"] = judged.get("rt", "")
+    for place, slot in enumerate(slots[1:], start=2):
+        name = "confidence" if ASKS_CONFIDENCE.search(slot) else f"answer{place}"
+        screen = trial.get(slot, {})
+        row.setdefault(name, next(iter(_answers(screen).values()), ""))
+        if _is_position(screen) and row[name].isdecimal():
+            row[name] = str(int(row[name]) + 1)
+
+    answers = _answers(judged) or {"": ""}
+    if len(answers) == 2 and ASKS_CONFIDENCE.search(list(answers)[1]):
+        sure = answers.popitem()[1]
+        row["confidence"] = (
+            str(int(sure) + 1) if _is_position(judged) and sure.isdecimal() else sure
+        )
+    for question, answer in answers.items():  # A survey page may hold several sentences.
+        named = {"question": question} | ({} if recognise(own, "item") else {"item": question})
+        yield int(sentence["#row"]), row | {"answer": answer} | (named if len(answers) > 1 else {})
+
+
+def _answers(screen: Row) -> dict[str, str]:
+    answer = screen.get("#answer", "")
+    try:
+        found = json.loads(answer) if answer.startswith("{") else {"": answer}
+    except (ValueError, RecursionError):
+        found = {"": answer}
+    return {question: "" if value is None else str(value) for question, value in found.items()}
+
+
+def _is_position(screen: Row | None) -> bool:
+    return bool(screen and re.search("button|likert", screen["trial_type"]))
+
+
+def _count_from_one(table: Table, judged: list[Row | None]) -> None:
+    """Buttons count from 0. Of two, only the author knows which one accepts."""
+    answers = table.cells["answer"]
+    if any(map(_is_position, judged)) and answers.str.fullmatch(r"\d{0,3}").all():
+        if set(answers) <= {"", "0", "1"}:
+            table.cells["answer"] = ("button " + answers).where(answers != "", "")
+        else:
+            table.cells["answer"] = answers.map(lambda answer: answer and str(int(answer) + 1))
+            table.notices.append("jsPsych counts positions from 0; they now count from 1.")

@@ -1,0 +1,149 @@
+"""MTurk batch results: a row per assignment, with several sentences and answers in each."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.columns import plain
+from sayso.io.results.ibex import ASKS_CONFIDENCE
+from sayso.io.results.options import NotResultsError, check_trial_count
+from sayso.io.results.wide import answer_columns, pick_columns
+from sayso.io.table import Table
+from sayso.wording import counted, listed
+
+_MEANINGS = {"itemnumber": "item", "itemcondition": "condition", "itemsection": "section"}
+_MOST_ANSWERS = 101
+
+
+def is_mturk(table: Table) -> bool:
+    names = [name.casefold() for name in table.cells]
+    return "hitid" in map(plain, names) and any(name.startswith("answer.") for name in names)
+
+
+def read_mturk(table: Table, patterns: Sequence[str]) -> Table:
+    cells = _with_plain_answers(table)
+    fixed = {plain(name): name for name in cells}
+    inputs = {name[6:]: cells[name] for name in cells if name.casefold().startswith("input.")}
+    answers = [name for name in cells if name.casefold().startswith("answer.")]
+    sure = {_slot(name, last=True): name for name in answers if ASKS_CONFIDENCE.search(name)}
+    names = pick_columns(cells, patterns) or _judgment_columns(
+        cells, [a for a in answers if a not in sure.values()], inputs
+    )
+    if not names:
+        raise NotResultsError(
+            f"No answers in {table.name} look like ratings. Name them with --columns."
+        )
+    check_trial_count(table.name, len(cells) * len(names))
+
+    who = fixed.get("workerid") or fixed.get("turkleusername") or fixed.get("assignmentid")
+    common = {"participant": cells[who]} if who else {}
+    if "assignmentstatus" in fixed:
+        common["status"] = cells[fixed["assignmentstatus"]]
+        if rejected := int((common["status"].str.casefold() == "rejected").sum()):
+            table.notices.append(
+                f"Kept {counted(rejected, 'rejected assignment')}; see the column “status”."
+            )
+    parts = []
+    for name in names:
+        slot = _slot(name, last=True) if len(names) > 1 else None
+        own = {
+            _key(n, slot): c for n, c in inputs.items() if slot is None or _slot(n) in (slot, None)
+        }
+        part = pd.DataFrame(own | common | {"answer": cells[name]})
+        if confidence := sure.get(slot) or (slot is None and next(iter(sure.values()), None)):
+            part["confidence"] = cells[confidence]
+        parts.append(part)
+    stacked = pd.concat(parts).fillna("").sort_index(kind="stable")
+    table.notices.append(
+        f"Took the answers from {counted(len(names), 'column')}: {listed(names, 4)}."
+    )
+    own_columns = [c for c in stacked if c not in ("answer", "confidence", *common)]
+    return Table(table.name, stacked, table.notices, _meanings(stacked, own_columns))
+
+
+def _slot(name: str, *, last: bool = False) -> int | None:
+    """An input's first number is its position in the HIT, as in field_3_1; an answer's last."""
+    numbers = re.findall(r"\d{1,6}", name)
+    return int(numbers[-1 if last else 0]) if numbers else None
+
+
+def _key(name: str, slot: int | None) -> str:
+    stem = name if slot is None else re.sub(r"_?\d+", "", name, count=1)
+    return _MEANINGS.get(plain(stem), stem or "input")
+
+
+def _judgment_columns(
+    cells: pd.DataFrame, answers: list[str], inputs: dict[str, pd.Series]
+) -> list[str]:
+    """The largest family of answers that differ only in a number which inputs have too."""
+    slots = set(map(_slot, inputs)) - {None}
+    families: dict[str, list[str]] = {}
+    for name in answers:
+        if cells[name].nunique() <= _MOST_ANSWERS and (
+            not slots or _slot(name, last=True) in slots
+        ):
+            families.setdefault(re.sub(r"\d+(?=\D*$)", "", name), []).append(name)
+    scaled = [family for family in families.values() if answer_columns(cells, family)]
+    varied = [f for f in scaled if len(set(cells[f].to_numpy().ravel()) - {""}) > 1] or scaled
+    if not varied and slots:
+        return _judgment_columns(cells, answers, {})
+    largest: list[str] = max([[], *varied], key=len)
+    return sorted(largest, key=lambda name: _slot(name, last=True) or 0)
+
+
+def _meanings(cells: pd.DataFrame, inputs: list[str]) -> dict[str, str]:
+    meanings = {"response": "answer"}
+    spaces = {name: cells[name].head(500).str.count(" ").mean() for name in inputs}
+    if spaces and max(spaces.values()) >= 1:
+        meanings["text"] = max(spaces, key=spaces.__getitem__)
+    if "section" in cells and "item" in cells:  # turktools numbers each section from 1.
+        cells["item"] = cells["section"] + "-" + cells["item"]
+    elif found := [name for name in inputs if plain(name).endswith("id")]:
+        meanings["item"] = found[0]
+    return meanings
+
+
+def _with_plain_answers(table: Table) -> pd.DataFrame:
+    """Crowd HTML puts all answers in one JSON cell, or a true or false for each option."""
+    cells = table.cells
+    if packed := next((c for c in cells if plain(c) == "answertaskanswers"), None):
+        rows = []
+        for number, cell in cells[packed].items():
+            try:
+                found = json.loads(cell or "{}")
+                rows.append(
+                    {
+                        f"Answer.{k}": _chosen(v)
+                        for k, v in (found[0] if isinstance(found, list) else found).items()
+                    }
+                )
+            except (ValueError, LookupError, AttributeError, RecursionError) as error:
+                raise InputError(
+                    f"{table.name}, row {number}: {packed} is not valid JSON."
+                ) from error
+        unpacked = pd.DataFrame(rows, index=cells.index, dtype="str").fillna("")
+        return pd.concat(
+            [cells.drop(columns=[packed, *set(unpacked) & set(cells)]), unpacked], axis=1
+        )
+
+    options: dict[str, dict[str, str]] = {}
+    for name in cells:
+        if (parts := re.fullmatch(r"(Answer\..+)\.([^.]+)", name)) and cells[name].str.lower().isin(
+            ["true", "false", ""]
+        ).all():
+            options.setdefault(parts[1], {})[name] = parts[2]
+    for question, own in options.items():
+        ticked = cells[list(own)].apply(lambda column: column.str.lower() == "true")
+        chosen = ticked.idxmax(axis=1).map(own).where(ticked.any(axis=1), "")
+        cells = cells.drop(columns=list(own)).assign(**{question: chosen.astype("str")})
+    return cells
+
+
+def _chosen(value: Any) -> str:
+    if isinstance(value, dict):
+        return str(value.get("label") or next((key for key, on in value.items() if on is True), ""))
+    return "" if value is None else str(value)

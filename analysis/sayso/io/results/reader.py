@@ -1,0 +1,142 @@
+"""Read results of any known format into the trial table."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.columns import TRIAL_COLUMNS
+from sayso.io.results.formats import Sources, read_tidy
+from sayso.io.results.options import Options
+from sayso.io.results.trials import resolve, to_trials
+
+Values = object  # One value, or a list of them.
+_MOST_NOTICES = 40
+
+
+def read_results(
+    source: Sources,
+    *,
+    participant: str | None = None,
+    item: str | None = None,
+    condition: str | None = None,
+    text: str | None = None,
+    response: str | None = None,
+    confidence: str | None = None,
+    yes: str | None = None,
+    labels: Sequence[str] = (),
+    missing: Values = (),
+    pair: Sequence[str] = (),
+    split: Sequence[str] | Mapping[str, Sequence[str]] = (),
+    where: Mapping[str, Values] | None = None,
+    format: str | None = None,
+    sheet: Values = (),
+    columns: Values = (),
+    count: str | None = None,
+    encoding: str | None = None,
+    pseudonyms: bool | None = None,
+    keep_labels: bool = False,
+) -> pd.DataFrame:
+    """Read results as a trial table. The format is recognised by the content.
+
+    Parameters
+    ----------
+    source
+        A path, several paths, a file's bytes, or a frame. A file may be a workbook or a zip.
+    participant, item, condition, text, response, confidence
+        Column names, where the usual ones (subject, rating, ...) are absent or wrong; "" for none.
+    yes, labels
+        The answer that accepts a sentence; or the labels of a scale, from worst to best.
+    missing
+        Codes such as 99 that stand for no answer.
+    pair
+        For forced choice, the two columns of the conditions shown. An answer that names one of
+        them becomes 1 for the first and 2 for the second.
+    split
+        Names for the factors packed into the condition, or into another column as
+        ``{"item": ["wh", "verb"]}``.
+    where
+        Keep only rows with these values, as in ``{"MOP": "MOP4"}``.
+    format, sheet, encoding
+        Override what was recognised. ``sheet`` also chooses files in a zip.
+    columns, count
+        The columns of answers in a wide table, as names, ranges (``Q27:Q58``) or patterns
+        (``sent*``); or the column that says how often each row occurred.
+    pseudonyms
+        Replace participants' IDs. By default, those from a platform are.
+    keep_labels
+        Leave answers of unknown order as they are, and do not ask.
+
+    Returns
+    -------
+    A frame that starts with the columns ``participant, item, condition, text, response,
+    confidence, rt_ms``. ``attrs["notices"]`` lists what the reader chose and left out.
+
+    Examples
+    --------
+    >>> trials = read_results(b"Subject,Rating\\n007,5\\n")
+    >>> trials[["participant", "response"]].values.tolist()
+    [['007', 5.0]]
+    """
+    if pair and len(pair) != 2:
+        raise InputError("--pair takes two columns, as in --pair left,right.")
+    names = (participant, item, condition, text, response, confidence)
+    packed = split if isinstance(split, Mapping) else {"condition": split} if split else {}
+    options = Options(
+        named={
+            key: name for key, name in zip(TRIAL_COLUMNS, names, strict=False) if name is not None
+        },
+        format=format,
+        sheets=as_values(sheet),
+        columns=as_values(columns),
+        count=count,
+        yes=None if yes is None else str(yes),
+        labels=as_values(labels),
+        missing=as_values(missing),
+        pair=list(pair),
+        split=as_choices(packed, "split"),
+        where=as_choices(where, "where"),
+        encoding=encoding,
+        pseudonyms=pseudonyms,
+        keep_labels=keep_labels,
+    )
+    notices: list[str] = []
+    trials = to_trials(read_tidy(source, options, notices), options, notices)
+    trials.attrs["notices"] = summarise(notices, len(trials))
+    return trials
+
+
+def summarise(notices: list[str], trials: int) -> list[str]:
+    """Each notice once. For hundreds of files, the first and last ones and the total."""
+    notices = list(dict.fromkeys(notices))
+    if len(notices) <= _MOST_NOTICES:
+        return notices
+    rest = f"{len(notices) - _MOST_NOTICES:,} more notices like these; {trials:,} trials in all."
+    return [*notices[: _MOST_NOTICES // 2], rest, *notices[-_MOST_NOTICES // 2 :]]
+
+
+def as_trials(source: Sources) -> pd.DataFrame:
+    """A trial table as it is; anything else through the reader."""
+    if isinstance(source, pd.DataFrame) and {"renamed", *TRIAL_COLUMNS} <= {*source.attrs, *source}:
+        answers = source["response"]
+        if pd.api.types.is_numeric_dtype(answers) or answers.dropna().isin(["yes", "no"]).all():
+            return source.reset_index(drop=True)
+    return read_results(source)
+
+
+def trial_column(trials: pd.DataFrame, name: str) -> str:
+    return resolve(list(trials), trials.attrs.get("renamed", {}), name)
+
+
+def as_values(values: Values) -> list[str]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return [str(value) for value in values]
+    return [] if values is None else [str(values)]
+
+
+def as_choices(choices: Mapping[str, Values] | None, argument: str) -> dict[str, list[str]]:
+    if not isinstance(choices, Mapping | None):
+        raise InputError(
+            f'Give {argument} as a column and its value: {argument}={{"kind": "good"}}.'
+        )
+    return {str(column): as_values(values) for column, values in (choices or {}).items()}

@@ -1,0 +1,125 @@
+"""Tables with an answer in each of many columns: one per item, or one per rater."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from statistics import median
+
+import numpy as np
+import pandas as pd
+
+from sayso.errors import InputError
+from sayso.io.cells import NO_ANSWER, as_number
+from sayso.io.columns import find_column, plain, recognise
+from sayso.io.labels import numbered, split_names
+from sayso.io.results.options import NotResultsError, check_trial_count
+from sayso.io.table import Table
+from sayso.wording import counted, listed
+
+_RATER = re.compile(r"(?:annotator|rater|judge|subj(?:ect)?|participant|worker|speaker|[psr])\d+")
+_BACKGROUND = re.compile(
+    r"(?:age|gender|sex|list|group|version|survey|duration|time(?:stamp)?|date|year|consent|mean|"
+    r"average|total|sum|sd|id|n|length|order|education|hand(?:edness)?|native\w*|language)"
+)
+_MOST_LABELS = 12
+
+
+def pick_columns(cells: pd.DataFrame, patterns: Sequence[str]) -> list[str]:
+    """Each pattern is a name, a range such as Q27:Q58, or has a * as in sent*."""
+    names, picked = list(cells), set()
+    for pattern in patterns:
+        first, colon, last = pattern.partition(":")
+        if colon and pattern not in names:
+            ends = sorted(names.index(find_column(names, end)) for end in (first, last))
+            picked |= {*names[ends[0] : ends[1] + 1]}
+        else:
+            matches = {name for name in names if fnmatchcase(name.casefold(), pattern.casefold())}
+            picked |= matches or {find_column(names, pattern)}
+    return [name for name in names if name in picked]
+
+
+def answer_columns(cells: pd.DataFrame, candidates: Sequence[str]) -> list[str]:
+    """The largest family of columns that share a scale, of numbers or of a few labels."""
+    values = {
+        name: {numbered(v).casefold() for v in cells[name].unique() if v.strip() not in NO_ANSWER}
+        for name in candidates
+    }
+    numbers = {
+        name: [n for n in map(as_number, found) if n is not None] for name, found in values.items()
+    }
+    numeric = [name for name in candidates if 0 < len(numbers[name]) == len(values[name])]
+    top = median(max(numbers[name]) for name in numeric) if numeric else 0
+    numeric = [name for name in numeric if max(numbers[name]) <= max(2 * top, 10)]
+
+    worded = [n for n in candidates if not numbers[n] and 0 < len(values[n]) <= _MOST_LABELS]
+    uses = Counter(label for name in worded for label in values[name])
+    # Start from the commonest label, and add those that columns sharing it also have.
+    scale = {label for label, _ in uses.most_common(1)}
+    for _ in range(2):
+        scale |= {
+            label
+            for name in worded
+            if values[name] & scale
+            for label in values[name]
+            if uses[label] > 1
+        }
+    labelled = [name for name in worded if 2 * len(values[name] & scale) >= len(values[name])]
+    return max(numeric, labelled, key=len)
+
+
+def stack(
+    table: Table, kept: pd.DataFrame, answers: pd.DataFrame, labels: dict[str, list[str]]
+) -> Table:
+    """A row for each filled cell of ``answers``; ``labels`` says something about each column."""
+    values = answers.to_numpy(dtype=object)
+    rows, columns = np.nonzero(np.frompyfunc(str.strip, 1, 1)(values) != "")
+    check_trial_count(table.name, len(rows))
+    cells = kept.iloc[rows].copy()
+    for name, found in labels.items():
+        if any(found):
+            cells[name] = pd.array(np.array(found, dtype=object)[columns], dtype="str")
+    cells["answer"] = pd.array(values[rows, columns], dtype="str")
+    table.notices.append(
+        f"Took the answers from {counted(answers.shape[1], 'column')}: {listed(answers, 4)}."
+    )
+    if blank := values.size - len(rows):
+        table.notices.append(f"Took {counted(blank, 'empty cell')} as not shown.")
+    return Table(table.name, cells, table.notices, table.meanings | {"response": "answer"})
+
+
+def read_wide(table: Table, patterns: Sequence[str]) -> Table:
+    cells = table.cells
+    known = {key: recognise(cells, key) for key in ("participant", "item", "condition", "text")}
+    free = [c for c in cells if c not in known.values() and not _BACKGROUND.fullmatch(plain(c))]
+    by_sentence = not known["participant"] and bool(known["item"] or known["text"])
+    raters = [c for c in free if by_sentence and _RATER.fullmatch(plain(c))]
+    names = pick_columns(cells, patterns) or raters or answer_columns(cells, free)
+    is_whole = all((as_number(v) or 0) % 1 == 0 for v in pd.unique(cells[names].to_numpy().ravel()))
+    if not patterns and (len(names) < (2 if raters else 3) or not (is_whole or raters)):
+        raise NotResultsError(
+            f"{table.name} has no column of answers with a usual name, such as “response” or "
+            f"“rating”. Name it with --response, or several with --columns; the columns are "
+            f"{listed(cells, 30)}.",
+            list(cells),
+        )
+    if not names:
+        raise InputError("--columns names no column.")
+
+    kept = cells.drop(columns=names)
+    if by_sentence:
+        if not known["item"]:
+            kept["item"] = pd.array(np.arange(1, len(kept) + 1).astype(str), dtype="str")
+        return stack(table, kept, cells[names], {"participant": names})
+    if not known["participant"]:
+        own = next((c for c in kept if plain(c) == "id"), None)
+        kept["participant"] = kept.pop(own) if own else "row " + kept.index.astype("str")
+    return stack(table, kept, cells[names], describe_items(names))
+
+
+def describe_items(names: list[str]) -> dict[str, list[str]]:
+    """Google Forms names a column by its sentence; others by item and condition."""
+    if sum(name.count(" ") > 1 for name in names) > len(names) / 2:
+        return {"item": [str(n) for n in range(1, len(names) + 1)], "text": names}
+    items, conditions = zip(*split_names(names), strict=True)
+    return {"item": list(items), "condition": list(conditions)}

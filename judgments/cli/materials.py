@@ -1,0 +1,43 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sayso
+from judgments.cli import options as shared
+from judgments.cli.options import comma_list, tell
+from sayso.io.export import frame_lines
+from sayso.wording import counted, listed
+
+
+def materials(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Materials, in any known format.")],
+    item: shared.ItemColumn = None,
+    text: shared.TextColumn = None,
+    factors: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN,COLUMN", help="The crossed factors.")
+    ] = None,
+    split: shared.Split = None,
+    format: shared.Format = None,
+    sheet: shared.Sheet = None,
+    encoding: shared.Encoding = None,
+) -> None:
+    """Check a file of materials, and print it as CSV with a row per sentence."""
+    found = sayso.read_materials(
+        file,
+        item=item,
+        text=text,
+        factors=comma_list(factors) or None,
+        split=comma_list(split),
+        sheet=sheet or (),
+        format=format,
+        encoding=encoding,
+    )
+    frame = found.to_frame()
+    sets = counted(frame.loc[frame["role"] == "target", "item"].nunique(), "item set")
+    design = (
+        f"{sets} in {counted(len(found.conditions), 'condition')}; factors: {listed(found.factors)}"
+    )
+    tell([*found.notices, f"Read {counted(len(frame), 'sentence')}: {design}."])
+    sys.stdout.writelines(frame_lines(frame))

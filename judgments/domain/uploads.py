@@ -1,0 +1,56 @@
+"""Files between their preview and their import. They may hold worker IDs, so none is kept."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from judgments.models import Job
+from sayso import InputError
+from sayso.io.files import MEGABYTE, Upload
+from sayso.io.results.options import MAX_BYTES
+
+_KEPT_FOR = timedelta(days=1)
+
+# Each file's own name, and the random one that it is stored under.
+Waiting = list[list[str]]
+
+
+def hold_files(files: Sequence[UploadedFile]) -> Waiting:
+    if sum(file.size or 0 for file in files) > MAX_BYTES:
+        raise InputError(
+            f"The files are over the limit of {MAX_BYTES // MEGABYTE} MB. Split them up."
+        )
+    _discard_abandoned()
+    return [
+        [file.name or "file", default_storage.save(secrets.token_hex(16), file)] for file in files
+    ]
+
+
+def read_files(waiting: Waiting) -> list[Upload]:
+    uploads = []
+    for name, stored in waiting:
+        try:
+            with default_storage.open(stored) as file:
+                uploads.append(Upload(name, file.read()))
+        except FileNotFoundError as error:
+            raise InputError(f"{name} is no longer here. Upload it again.") from error
+    return uploads
+
+
+def discard_files(waiting: Waiting) -> None:
+    for _, stored in waiting:
+        default_storage.delete(stored)
+
+
+def _discard_abandoned() -> None:
+    unfinished = Job.objects.exclude(state=Job.State.DONE).values_list("options", flat=True)
+    needed = {stored for options in unfinished for _, stored in options.get("files", [])}
+    with suppress(FileNotFoundError):
+        for stored in set(default_storage.listdir("")[1]) - needed:
+            if default_storage.get_modified_time(stored) < timezone.now() - _KEPT_FOR:
+                default_storage.delete(stored)
