@@ -12,6 +12,7 @@ _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("i
 _FIELDS = {
     "yes": "Answer that accepts",
     "labels": "Labels in order",
+    "confidence-labels": "Confidence labels",
     "missing": "Codes for no answer",
     "columns": "Columns of answers",
     "sheet": "Sheets or sets",
@@ -24,7 +25,7 @@ _FIELDS = {
 def without_flags(message: str) -> str:
     """The library's messages name command-line options; a page has fields for them."""
     return re.sub(
-        r"--([a-z]+)(?: ''|=\S+(?=;))?",
+        r"--([a-z-]+)(?:=\S+(?=;))?",
         lambda m: f"“{_FIELDS[m[1]]}”" if m[1] in _FIELDS else m[0],
         message,
     )

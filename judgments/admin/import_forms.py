@@ -35,6 +35,7 @@ class ReadingForm(forms.Form):
     missing = optional("Codes for no answer", "Such as 99, with commas between them.")
     split = split_field()
     columns = optional("Columns of answers", "In a wide table: Q27:Q58, or sent*, or a list.")
+    confidence_labels = optional("Confidence labels", "From least to most sure, with commas.")
     labels = forms.CharField(
         required=False,
         max_length=2000,
@@ -71,7 +72,10 @@ class ReadingForm(forms.Form):
                 key: "" if data[key] == NO_COLUMN else data[key] for key in MAPPED if data[key]
             },
             **{name: data[name] or None for name in ("format", "encoding", "yes")},
-            **{name: comma_separated(data[name]) for name in ("missing", "columns")},
+            **{
+                name: comma_separated(data[name])
+                for name in ("missing", "columns", "confidence_labels")
+            },
             "labels": [line.strip() for line in data["labels"].splitlines() if line.strip()],
             "split": {"condition": split} if split else {},
             "sheets": sheets,

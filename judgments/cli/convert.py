@@ -25,6 +25,7 @@ def convert(
     yes: shared.Yes = None,
     missing: shared.Missing = None,
     labels: shared.Labels = None,
+    confidence_labels: shared.ConfidenceLabels = None,
     split: shared.Split = None,
     format: shared.Format = None,
     sheet: shared.Sheet = None,

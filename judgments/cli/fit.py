@@ -32,6 +32,7 @@ def fit(
     yes: shared.Yes = None,
     missing: shared.Missing = None,
     labels: shared.Labels = None,
+    confidence_labels: shared.ConfidenceLabels = None,
     split: shared.Split = None,
     format: shared.Format = None,
     sheet: shared.Sheet = None,

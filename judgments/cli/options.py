@@ -57,6 +57,9 @@ TextColumn = Annotated[str | None, _column("sentences")]
 Labels = Annotated[
     list[str] | None, typer.Option(metavar="WORST,...,BEST", help="A scale's labels, in order.")
 ]
+ConfidenceLabels = Annotated[
+    list[str] | None, typer.Option(metavar="LEAST,...,MOST", help="Confidence labels, in order.")
+]
 Split = Annotated[
     list[str] | None,
     typer.Option(metavar="[COLUMN=]NAME,NAME", help="Split the condition into these factors."),
@@ -95,6 +98,7 @@ def reading_options(context: typer.Context) -> dict[str, Any]:
         "columns": comma_list(given["columns"]),
         # Repeating the option allows labels that have commas themselves.
         "labels": comma_list(labels) if len(labels) == 1 else labels,
+        "confidence_labels": comma_list(given["confidence_labels"]),
         "split": {column or "condition": comma_list([names]) for column, _, names in packed},
     }
 

@@ -13,7 +13,12 @@ def upload(owner, project, content):
 
 
 def confirm(owner, project, content, factors):
-    form = {"content": base64.b64encode(content).decode(), "name": "Pilot", "factor": factors}
+    form = {
+        "content": base64.b64encode(content).decode(),
+        "name": "Pilot",
+        "factor": factors,
+        "by_hand": "on",
+    }
     return owner.post(f"/admin/projects/{project.pk}/upload/", form | {"store": ""})
 
 

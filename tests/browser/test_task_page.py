@@ -14,7 +14,7 @@ def link(server, browser):
     admin.goto(server.url)
     do.start_project(admin, server)
     do.click(admin, "Upload materials")
-    do.choose_file(admin, "CSV file", materials_csv())
+    do.choose_file(admin, "Materials file", materials_csv())
     do.click(admin, "Check the file")
     do.click(admin, "Store the materials")
     do.describe_study(admin, "Rough", factor="kind", signal="good", likert=list("abcdefg"))

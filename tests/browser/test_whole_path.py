@@ -15,10 +15,10 @@ def test_yes_no_with_confidence_by_keyboard(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)
     do.click(admin, "Upload materials")
-    do.choose_file(admin, "CSV file", materials_csv(items=8) + b"\n2,target,long,bad,Twice.")
+    do.choose_file(admin, "Materials file", materials_csv(items=8) + b"\n2,target,long,bad,Twice.")
     do.click(admin, "Check the file")
     expect(admin.get_by_role("alert")).to_contain_text("Row 36: item “2” already has")
-    do.choose_file(admin, "CSV file", materials_csv(items=8))
+    do.choose_file(admin, "Materials file", materials_csv(items=8))
     do.click(admin, "Check the file")
     expect(admin.locator(".tiles")).to_contain_text("2 × 2")
     do.check_page(admin)
@@ -81,7 +81,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)
     do.click(admin, "Upload materials")
-    do.choose_file(admin, "CSV file", materials_csv(fillers=1) + b"\n900,practice,,,Warm up.")
+    do.choose_file(admin, "Materials file", materials_csv(fillers=1) + b"\n900,practice,,,Warm up.")
     do.click(admin, "Check the file")
     do.click(admin, "Store the materials")
     do.describe_study(admin, "Ten", factor="kind", signal="good", likert=list("abcdefghij"))
@@ -147,3 +147,21 @@ def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, o
         timeout=60_000
     )
     do.check_page(admin)
+
+
+def test_old_results_are_imported_and_get_a_report(server, open_page):
+    admin = open_page(server.url, phone=True)
+    do.start_project(admin, server)
+    do.click(admin, "Import results")
+    do.choose_file(admin, "Results files", b"subject,kind,answer\n" + b"a,good,j\nb,bad,f\n" * 3)
+    do.click(admin, "Check the files")
+    admin.get_by_label("Answer that accepts").fill("j")
+    do.click(admin, "Check again")
+    do.check_page(admin)
+    do.click(admin, "Import")
+
+    admin.get_by_label("Factor that tells signal from noise").select_option(label="kind")
+    admin.get_by_role("group", name="Signal").get_by_role("checkbox", name="good").check()
+    do.check_page(admin)
+    do.click(admin, "Save and read the report")
+    expect(admin.locator(".report")).to_contain_text("signal is “good”", timeout=30_000)

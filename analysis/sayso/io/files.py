@@ -85,7 +85,9 @@ def open_documents(
             if len(members) > MAX_MEMBERS:
                 raise InputError(f"{file.name} has over {MAX_MEMBERS:,} files. Split it up.")
             return list(_members(archive, max_bytes, encoding, notices))
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise InputError(f"{file.name} is damaged or has a password. Save it again.") from error
 
 
@@ -133,7 +135,9 @@ def _members(
             yield from _sheets(inner, prefix=f"{member.filename}/")
         else:
             text, codec, notes = decode(inner.data, path.name, encoding)
-            yield Document(path.name, text, part=member.filename, encoding=codec, notices=notes)
+            yield Document(
+                member.filename, text, part=member.filename, encoding=codec, notices=notes
+            )
     if skipped:
         notices.append(f"Skipped {listed(skipped)}, as not data.")
 

@@ -13,7 +13,9 @@ _NO = (
     "schlecht mal malo нет плохо"
 )
 _POSITIVE = "acceptable natural grammatical good agree likely confident sure certain"
-_NEGATIVE = "unacceptable unnatural ungrammatical bad disagree unlikely"
+_NEGATIVE = (
+    "unacceptable unnatural ungrammatical bad disagree unlikely unsure uncertain guessing guess"
+)
 _DEGREES = {
     **dict.fromkeys(["slightly", "somewhat", "fairly", "rather", "moderately", "probably"], 1),
     **dict.fromkeys(["very"], 3),

@@ -23,6 +23,7 @@ _NEVER_FACTORS = {
     "comment",
     "comments",
     "flags",
+    "context",
     "block",
     "field",
     "label",

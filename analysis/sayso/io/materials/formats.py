@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import pandas as pd
 
@@ -30,6 +31,7 @@ FORMATS = {
     "ibex": "Ibex items",
     "lines": "a sentence on each line",
 }
+_ENDS_A_SENTENCE = re.compile(r"[.?!。？！؟][\"”’]?$")
 _ROLES = {"practice": r"(?i)practi[cs]e|example|training", "filler": r"(?i)filler|distract"}
 
 
@@ -103,14 +105,22 @@ def _read(document: Document, kind: str | None, named: dict[str, str]) -> tuple[
 
 
 def _is_table(document: Document) -> bool:
-    """Sentences have commas too, so commas alone do not make a table."""
-    lines = [
-        line for line, _ in zip(lines_of(document.text), range(10), strict=False) if line.strip()
+    """Sentences have commas too, so a table needs tabs, a header, or numbered rows."""
+    lines = [line.strip() for line in islice(lines_of(document.text), 20) if line.strip()]
+    numbered = sum(bool(re.match(r'"?\d+"?[,;|]|.*\t', line)) for line in lines)
+    coded = sum(bool(re.match(r"[\w.-]+\d[,;]\S", line)) for line in lines)
+    titles = [
+        re.split(r"[,;\t|]", line) for line in lines[:10] if not _ENDS_A_SENTENCE.search(line)
     ]
-    cells = [plain(cell.strip(' "\r\n')) for line in lines for cell in re.split(r"[,;\t|]", line)]
-    has_header = bool({*USUAL_NAMES["text"].split(), *USUAL_NAMES["item"].split()} & set(cells))
-    is_plain = all(re.search(r", |^[^,;\t|]*$", line) and "\t" not in line for line in lines)
-    return has_header or (has_columns(document) and not is_plain)
+    known = {*USUAL_NAMES["text"].split(), *USUAL_NAMES["item"].split()}
+    is_named = any(plain(cell.strip(' "')) in known for cells in titles for cell in cells)
+    has_header = bool(titles) and titles[0][0] in lines[0] and not re.search("[,;] ", lines[0])
+    return (
+        is_named
+        or 2 * numbered > len(lines)
+        or (has_header and has_columns(document))
+        or 2 * coded > len(lines)
+    )
 
 
 def _joined(name: str, documents: list[Document], tables: Sequence[Table]) -> Table:

@@ -36,21 +36,23 @@ def read_ibex_items(document: Document) -> Table:
     entries: list[tuple[int, list[Any]]] = []
     _parse(_tokens(document.text), "", 0, entries)
     rows, computed, others = [], [], 0
+    has_sentences = any(isinstance(o, dict) and "s" in o for _, entry in entries for o in entry)
     for line, (label, *elements) in sorted(entries, key=lambda entry: entry[0]):
         kind, group = label[:2] if isinstance(label, list) else (label, "")
         options = [element for element in elements if isinstance(element, dict)]
-        text = next((_sentence(o["s"]) for o in options if "s" in o), "")
+        # Any sentence before the judged one is its context. A bare question holds its own.
+        shown = [_sentence(o["s"]) for o in options if "s" in o]
+        shown = shown or [_sentence(o["q"]) for o in options if "q" in o and not has_sentences]
+        text = shown[-1] if shown else ""
         if text is None or group is _COMPUTED:
             computed.append(line)
         elif text:
             group = group[0] if isinstance(group, list) and group else group
-            question = next((o["q"] for o in options if isinstance(o.get("q"), str)), "")
-            rows.append(
-                (
-                    line,
-                    {"item": str(group), "condition": kind, "sentence": text, "question": question},
-                )
+            question = next(
+                (o["q"] for o in options if isinstance(o.get("q"), str) and has_sentences), ""
             )
+            row = {"item": str(group), "condition": kind, "sentence": text, "question": question}
+            rows.append((line, row | {"context": " ".join(filter(None, shown[:-1]))}))
         else:
             others += 1
     if not rows:
@@ -60,7 +62,9 @@ def read_ibex_items(document: Document) -> Table:
     has_sets = max(sizes.values(), default=0) > 1
     for number, (_, row) in enumerate(rows, start=1):
         is_practice = re.search("(?i)practi[cs]e", row["condition"])
-        is_filler = has_sets and sizes[row["item"]] < 2
+        is_filler = (has_sets and sizes[row["item"]] < 2) or re.match(
+            "(?i)filler(?!.?gap)", row["condition"]
+        )
         row["role"] = "practice" if is_practice else "filler" if is_filler else "target"
         row["item"] = row["item"] or f"{row['condition']}-{number}"
     notices = list(document.notices)
@@ -148,7 +152,8 @@ def _is_entry(value: list[Any]) -> bool:
 
 def _sentence(value: Any) -> str | None:
     if isinstance(value, dict) and isinstance(value.get("html"), str):
-        return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", " ", value["html"])).split())
+        spaced = re.sub(r"<(?:br|/p|/div)\b[^<>]*>", " ", value["html"])
+        return " ".join(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", spaced)).split())
     if isinstance(value, list) and all(isinstance(chunk, str) for chunk in value):
         return " ".join(value)
     return value if isinstance(value, str) else None

@@ -17,9 +17,11 @@ from sayso.wording import counted, listed, quoted
 
 _CODE = re.compile(r"(\S*[^\W\d]\S*?)[-_.](\d{1,4})")
 _BESIDE = re.compile(
-    r"(?:context|question|scale|legend|notes?|comments?|gloss|translation|sourcetext|intermediate)\d*"
+    r"(?:context|preamble|story|prompt|intro|"
+    r"question|scale|legend|notes?|comments?|gloss|translation|sourcetext|intermediate)\d*"
 )
 _LISTS = ("list", "group")
+_ORDERS = ("position", "order", "trial")
 
 
 def read_sheet(document: Document, named: dict[str, str]) -> Table:
@@ -52,16 +54,24 @@ def read_sheet(document: Document, named: dict[str, str]) -> Table:
             return _from_wide(table, worded)
         table.notices.append(f"Took the sentences from {quoted(worded[0])}.")
         table.meanings["text"] = worded[0]
-    if "item" not in named and not recognise(cells, "item"):
+    has_items = "item" in named or recognise(cells, "item")
+    is_free = plain(cells.columns[0]) not in (*_LISTS, *_ORDERS)
+    if not has_items and is_free and cells.iloc[:, 0].str.isdecimal().all():
+        table.meanings["item"] = cells.columns[0]
+        table.notices.append(f"Took the item numbers from {quoted(cells.columns[0])}.")
+    elif not has_items:
         table.notices.append("There is no column “item”, so the rows were numbered.")
         cells["item"] = [str(n) for n in range(1, len(cells) + 1)]
-    if lists := next((c for c in cells if plain(c) in _LISTS), None):
-        table.cells = cells[~cells.drop(columns=lists).duplicated() | cells.duplicated()].drop(
-            columns=lists
+    if any(plain(column) in _LISTS for column in cells):
+        lists = [column for column in cells if plain(column) in (*_LISTS, *_ORDERS)]
+        lists = [column for column in lists if column not in table.meanings.values()]
+        is_repeat = cells.drop(columns=lists).duplicated() & ~cells.duplicated()
+        table.cells, repeats = (
+            cells[~is_repeat].drop(columns=lists),
+            counted(int(is_repeat.sum()), "row"),
         )
-        repeats = counted(len(cells) - len(table.cells), "row")
         table.notices.append(
-            f"Sayso makes its own lists; left out {quoted(lists)}, and {repeats} that it repeated."
+            f"Sayso makes its own lists, so left out {listed(lists)} and {repeats}."
         )
     return table
 
@@ -77,6 +87,12 @@ def _without_header(grid: Table) -> Table | None:
     """L-Rex's order is item, condition, content. Other sheets may just start with a sentence."""
     cells = grid.cells.apply(lambda column: column.str.strip())
     worded = [column for column in cells if _holds_sentences(cells[column])]
+    if (
+        cells.shape[1] > 2
+        and cells.iloc[:, 0].str.isdecimal().all()
+        and cells.columns[1] not in worded
+    ):
+        worded = [cells.columns[2]]
     if len(worded) != 1:
         return None
     has_text = cells[worded[0]] != ""

@@ -9,7 +9,7 @@ from sayso.io.files import Document
 from sayso.io.table import Table, lines_of
 from sayso.wording import counted, quoted
 
-_HEADER = re.compile(r"#\s+(\S+)\s+(\d+)\s+(\S+)\s*")
+_HEADER = re.compile(r"#\s+(\S+)\s+(\d+)\s+(\S*[^\s.?!])\s*")
 _MOST_VERSIONS = 16
 
 
@@ -38,6 +38,7 @@ def read_turktools(document: Document) -> Table:
             notices.append(f"Skipped line {number}, above the first item.")
         elif line:
             fields[-1].append(line)
+            is_linger |= bool(re.search(r"\S@\w+(?:\s|$)", line))
             is_linger |= bool(len(fields[-1]) > 1 and re.match(r"\? .* [YN]$|! ", line))
 
     for (_, row), own in zip(rows, fields, strict=True):

@@ -9,6 +9,7 @@ import pandas as pd
 from sayso.errors import InputError
 from sayso.io.cells import as_number, each_distinct
 from sayso.io.columns import plain, recognise
+from sayso.io.labels import decision
 from sayso.io.results.options import check_trial_count
 from sayso.io.results.wide import pick_columns
 from sayso.io.table import Table
@@ -38,6 +39,13 @@ def find_count_column(cells: pd.DataFrame) -> str | None:
 def find_layout(cells: pd.DataFrame, patterns: Sequence[str] = ()) -> Layout:
     """Columns named 1 to k; or the same points under several prefixes, as in OLD_sure, NEW_sure."""
     names = pick_columns(cells, patterns) or [c for c in cells if _are_counts(cells[c])]
+    if sorted(str(decision(name)) for name in names if decision(name) and len(name) > 1) == [
+        "no",
+        "yes",
+    ]:
+        return [
+            (name, "", str(decision(name))) for name in names if decision(name) and len(name) > 1
+        ]
     points = {name: found[1] for name in names if (found := _POINT.fullmatch(plain(name)))}
     numbers = sorted(map(int, points.values()))
     if 2 <= len(points) <= _MOST_POINTS and numbers == list(range(numbers[0], numbers[-1] + 1)):
@@ -59,19 +67,25 @@ def find_layout(cells: pd.DataFrame, patterns: Sequence[str] = ()) -> Layout:
 
 def looks_like_counts(table: Table, layout: Layout) -> bool:
     """Columns 1 to 7 could as well be items, with a row of ratings for each participant."""
+    if layout[0][2] in ("yes", "no"):
+        return True
     cells = table.cells
     values = _numbers(cells[[name for name, _, _ in layout]])
-    has_sides, has_people = bool(layout[0][1]), bool(recognise(cells, "participant"))
-    are_words = not all(re.search(r"[-_. ]\d+$", name) for name, _, _ in layout)
-    if values.max() <= _MOST_POINTS and values.min() > 0 and (has_people or has_sides):
+    has_sides = bool(layout[0][1])
+    has_people = bool(recognise(cells, "participant") or {"id", "name"} & set(map(plain, cells)))
+    has_blanks = (cells[[name for name, _, _ in layout]] == "").any(axis=None)
+    could_be_ratings = values.max() <= _MOST_POINTS and (values.min() > 0 or has_blanks)
+    if could_be_ratings and (has_people or has_sides):
         return False
-    if not (has_people or has_sides) or (has_sides and are_words and values.max() > 100):
-        return bool(
-            values.max() > _MOST_POINTS or values.min() == 0 or cells.shape[1] > len(layout)
-        )
+    are_words = not all(re.search(r"[-_. ]\d+$", name) for name, _, _ in layout)
+    if not (could_be_ratings or has_people or has_sides) or (
+        has_sides and are_words and values.max() > 100
+    ):
+        return True
     raise InputError(
         f"In {table.name} the columns {listed([name for name, _, _ in layout], 4)} could hold "
-        "counts of each rating, or one rating each. Say which, with --format counts or --format wide."
+        "counts of each rating, or one rating each. Say which, with --format counts "
+        "or --format wide."
     )
 
 

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 
 from sayso.io.files import Document
 from sayso.io.results.options import NotResultsError
+from sayso.io.results.questions import ABOUT_CONFIDENCE, rank
 from sayso.io.table import Table, lines_of
 from sayso.wording import counted, listed
 
@@ -15,7 +16,7 @@ _NUMBERED = re.compile(r"#\s*(?:Col\. )?(\d+)[.:] (.*?)\.?,*$")
 # Only these are escaped; "%" itself is not, so full URL-decoding would damage "50%25".
 _ESCAPES = {"%2C": ",", "%0A": "\n", "%0D": "\r", "%09": "\t"}
 _ESCAPE = re.compile("|".join(_ESCAPES))
-ASKS_CONFIDENCE = re.compile(r"(?i)conf|sure|certain|sicher|segur")
+_NO_TRIAL = re.compile(r"(?i)consent|intro|instruct|demograph|background|debrief")
 
 # The usual layouts after the first seven columns, by their width, for files without comments.
 _LAYOUTS = {
@@ -101,7 +102,11 @@ def read_ibex(document: Document, limit: int | None) -> Table:
             found.append((lines[0].number, row, any("Judg" in line.fields[2] for line in lines)))
     # Beside a judgment controller, a bare question is about the instructions or comprehension.
     has_judgments = any(is_judgment for *_, is_judgment in found)
-    rows = [(number, row) for number, row, is_judgment in found if is_judgment or not has_judgments]
+    rows = [
+        (number, row)
+        for number, row, is_judgment in found
+        if is_judgment or not (has_judgments or _NO_TRIAL.search(row["type"]))
+    ]
     if not rows:
         raise NotResultsError(f"{document.name} is an Ibex file, but has no answered questions.")
     notices.append("Forms and messages are not trials.")
@@ -118,7 +123,9 @@ def _trial(lines: list[Line]) -> dict[str, str] | None:
         cells = _named(line)
         text = text or cells.get("sentence", "")
         if "answer" in cells:
-            answers.append((("Judg" not in line.fields[2]), cells))
+            # A question with a right answer is about comprehension.
+            order = rank(cells.get("question", "")), cells.get("whether", "NULL") != "NULL"
+            answers.append((("Judg" not in line.fields[2], *order), cells))
     if not answers:
         return None
 
@@ -133,7 +140,7 @@ def _trial(lines: list[Line]) -> dict[str, str] | None:
         "rt_ms": first.get("time", ""),
     }
     for place, cells in enumerate(later, start=2):
-        is_confidence = ASKS_CONFIDENCE.search(f"{cells.get('question', '')} {cells['answer']}")
+        is_confidence = ABOUT_CONFIDENCE.search(f"{cells.get('question', '')} {cells['answer']}")
         row.setdefault("confidence" if is_confidence else f"answer{place}", cells["answer"])
     return row
 

@@ -13,19 +13,23 @@ import pandas as pd
 from sayso.errors import InputError
 from sayso.io.columns import plain, recognise
 from sayso.io.files import Document
-from sayso.io.results.ibex import ASKS_CONFIDENCE
 from sayso.io.results.options import NotResultsError
+from sayso.io.results.questions import ABOUT_CONFIDENCE, ASKS_CONFIDENCE, rank
 from sayso.io.table import Table
 from sayso.wording import counted
 
 _ANSWER_COLUMNS = ("response", "button_pressed", "key_press", "responses")
 _BOOKKEEPING = (
     "trial_type trial_index time_elapsed internal_node_id plugin_version rt stimulus "
-    "question_order view_history success timeout failed_images failed_audio failed_video slider_start"
+    "question_order view_history success timeout failed_images failed_audio failed_video "
+    "slider_start"
 )
 _JUDGING = re.compile(r"response|likert|multi-choice|categorize")
 _MOVES_ON = {"", " ", "32", "13", "enter", "space"}
 _LONGEST_SENTENCE = 300
+_INSTRUCTS = re.compile(
+    r"(?i)^(?:welcome|thank)|\b(?:press|click)\b.* to |instructions|this experiment"
+)
 _NOT_SPACE = re.compile(r"\S")
 
 Row = dict[str, str]
@@ -75,7 +79,7 @@ def read_jspsych(table: Table) -> Table:
     cells = cells.replace(["null", "undefined"], "")
     cells = cells[[c for c in cells if (cells[c] != "").any() or c == "trial_type"]]
     own = [c for c in cells if c not in (*_BOOKKEEPING.split(), *_ANSWER_COLUMNS)]
-    screens = _screens(cells, own, PurePath(table.name).stem)
+    screens = _screens(cells, own, table.name.removesuffix(PurePath(table.name).suffix))
 
     trials = _trials(screens, [c for key in ("item", "condition") if (c := recognise(own, key))])
     slots = _answering_slots(trials)
@@ -87,8 +91,7 @@ def read_jspsych(table: Table) -> Table:
         f"Left out {counted(others, 'screen')} of instructions, fixations and the like."
     )
     result = Table.of(table.name, rows, table.notices)
-    _count_from_one(result, [trial.get(slots[0]) for trial in trials])
-    result.meanings = {"response": "answer", "rt_ms": "rt_ms"}
+    result.meanings = {"response": "response", "rt_ms": "rt_ms"}
     return result
 
 
@@ -120,22 +123,28 @@ def _trials(screens: list[Row], markers: list[str]) -> list[dict[str, Row]]:
         most[text] = max(most[text], count)
     stock = {text for text, n in most.items() if n > max(1, max(most.values()) / 2) or not text}
     # An author's item or condition marks the trials, unless it was added to every screen.
-    markers = [c for c in markers if any(s[c] for s in screens)]
-    partial = [c for c in markers if not all(s[c] for s in screens)]
-    has_sentences = any(s["#text"] not in stock and all(s[c] for c in partial[:1]) for s in screens)
+    markers = [c for c in markers if 0 < sum(bool(s[c]) for s in screens) < len(screens)]
 
+    def may_be_judged(screen: Row) -> bool:
+        if markers:
+            return any(screen[column] for column in markers)
+        return len(screen["#text"]) <= _LONGEST_SENTENCE and not _INSTRUCTS.search(screen["#text"])
+
+    # A survey page has no stimulus, so where no screen has a sentence, the stock ones are trials.
+    has_sentences = any(s["#text"] not in stock and may_be_judged(s) for s in screens)
     trials: list[dict[str, Row]] = []
     current: dict[str, Row] = {}
     for screen in screens:
-        is_marked = all(screen[c] for c in partial[:1])
-        if has_sentences and screen["#text"] in stock:
+        is_confidence = bool(ASKS_CONFIDENCE.search(screen["#text"]))
+        if is_confidence or (has_sentences and screen["#text"] in stock):
             if current and screen["#who"] == current[""]["#who"] and screen["#answer"]:
-                current.setdefault(screen["#text"] or screen["trial_type"], screen)
-        elif is_marked and (partial or len(screen["#text"]) <= _LONGEST_SENTENCE):
+                slot = "confidence" if is_confidence else screen["#text"] or screen["trial_type"]
+                current.setdefault(slot, screen)
+        elif may_be_judged(screen) and (has_sentences or screen["#answer"]):
             trials.append(current := {"": screen})
         else:
             current = {}
-    if partial:
+    if markers:
         return trials
     # Without a marker, only its lack of a real answer tells an instruction from a sentence.
     given = ({screen["#answer"].lower() for screen in trial.values()} for trial in trials)
@@ -143,37 +152,33 @@ def _trials(screens: list[Row], markers: list[str]) -> list[dict[str, Row]]:
 
 
 def _answering_slots(trials: list[dict[str, Row]]) -> list[str]:
-    """The screens at which people gave more than one answer, with any about confidence last."""
+    """The judgment's screen first. One that always gets the same answer probably just moves on."""
     given: dict[str, set[str]] = {}
     for trial in trials:
         for slot, screen in trial.items():
             if screen["#answer"].lower() not in _MOVES_ON:
                 given.setdefault(slot, set()).add(screen["#answer"])
-    slots = [slot for slot, values in given.items() if len(values) > 1] or list(given)
-    return sorted(slots, key=lambda slot: (bool(ASKS_CONFIDENCE.search(slot)), slot != ""))
+    return sorted(given, key=lambda slot: (rank(slot) == 3, len(given[slot]) == 1, rank(slot)))
 
 
 def _rows(trial: dict[str, Row], slots: list[str], own: list[str]) -> Iterator[tuple[int, Row]]:
     sentence, judged = trial[""], trial.get(slots[0], {})
     row = {"participant": sentence["#who"], "text": sentence["#text"]}
-    row |= {c: sentence[c] or judged.get(c, "") for c in own if c not in ("participant", "answer")}
+    row |= {c: sentence[c] or judged.get(c, "") for c in own if c != "participant"}
     row["rt_ms"] = judged.get("rt", "")
-    for place, slot in enumerate(slots[1:], start=2):
-        name = "confidence" if ASKS_CONFIDENCE.search(slot) else f"answer{place}"
-        screen = trial.get(slot, {})
-        row.setdefault(name, next(iter(_answers(screen).values()), ""))
-        if _is_position(screen) and row[name].isdecimal():
-            row[name] = str(int(row[name]) + 1)
 
     answers = _answers(judged) or {"": ""}
-    if len(answers) == 2 and ASKS_CONFIDENCE.search(list(answers)[1]):
-        sure = answers.popitem()[1]
-        row["confidence"] = (
-            str(int(sure) + 1) if _is_position(judged) and sure.isdecimal() else sure
-        )
-    for question, answer in answers.items():  # A survey page may hold several sentences.
-        named = {"question": question} | ({} if recognise(own, "item") else {"item": question})
-        yield int(sentence["#row"]), row | {"answer": answer} | (named if len(answers) > 1 else {})
+    # A survey page holds several sentences, unless the author gave it one item.
+    is_one_item = bool(recognise(own, "item") or recognise(own, "text") or sentence["#text"])
+    asked = sorted(answers, key=rank)[: 1 if is_one_item else None]
+    others = {name: answer for name, answer in answers.items() if name not in asked}
+    for slot in slots[1:]:
+        others[slot or "first_screen"] = next(iter(_answers(trial.get(slot, {})).values()), "")
+    for name, answer in others.items():
+        row.setdefault("confidence" if ABOUT_CONFIDENCE.search(name) else name, answer)
+    for question in asked:
+        named = {"item": question} if len(asked) > 1 else {}
+        yield int(sentence["#row"]), row | {"response": answers[question]} | named
 
 
 def _answers(screen: Row) -> dict[str, str]:
@@ -182,19 +187,7 @@ def _answers(screen: Row) -> dict[str, str]:
         found = json.loads(answer) if answer.startswith("{") else {"": answer}
     except (ValueError, RecursionError):
         found = {"": answer}
-    return {question: "" if value is None else str(value) for question, value in found.items()}
-
-
-def _is_position(screen: Row | None) -> bool:
-    return bool(screen and re.search("button|likert", screen["trial_type"]))
-
-
-def _count_from_one(table: Table, judged: list[Row | None]) -> None:
-    """Buttons count from 0. Of two, only the author knows which one accepts."""
-    answers = table.cells["answer"]
-    if any(map(_is_position, judged)) and answers.str.fullmatch(r"\d{0,3}").all():
-        if set(answers) <= {"", "0", "1"}:
-            table.cells["answer"] = ("button " + answers).where(answers != "", "")
-        else:
-            table.cells["answer"] = answers.map(lambda answer: answer and str(int(answer) + 1))
-            table.notices.append("jsPsych counts positions from 0; they now count from 1.")
+    # Positions count from 0. They are put right once all files are joined.
+    mark = "button " if re.search("button|likert", screen.get("trial_type", "")) else ""
+    texts = {question: "" if value is None else str(value) for question, value in found.items()}
+    return {question: mark * text.isdecimal() + text for question, text in texts.items()}

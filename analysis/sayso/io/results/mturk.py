@@ -9,8 +9,8 @@ import pandas as pd
 
 from sayso.errors import InputError
 from sayso.io.columns import plain
-from sayso.io.results.ibex import ASKS_CONFIDENCE
 from sayso.io.results.options import NotResultsError, check_trial_count
+from sayso.io.results.questions import ABOUT_CONFIDENCE, rank
 from sayso.io.results.wide import answer_columns, pick_columns
 from sayso.io.table import Table
 from sayso.wording import counted, listed
@@ -29,7 +29,7 @@ def read_mturk(table: Table, patterns: Sequence[str]) -> Table:
     fixed = {plain(name): name for name in cells}
     inputs = {name[6:]: cells[name] for name in cells if name.casefold().startswith("input.")}
     answers = [name for name in cells if name.casefold().startswith("answer.")]
-    sure = {_slot(name, last=True): name for name in answers if ASKS_CONFIDENCE.search(name)}
+    sure = {_slot(name, last=True): name for name in answers if ABOUT_CONFIDENCE.search(name)}
     names = pick_columns(cells, patterns) or _judgment_columns(
         cells, [a for a in answers if a not in sure.values()], inputs
     )
@@ -39,6 +39,7 @@ def read_mturk(table: Table, patterns: Sequence[str]) -> Table:
         )
     check_trial_count(table.name, len(cells) * len(names))
 
+    names.sort(key=lambda name: _slot(name, last=True) or 0)
     who = fixed.get("workerid") or fixed.get("turkleusername") or fixed.get("assignmentid")
     common = {"participant": cells[who]} if who else {}
     if "assignmentstatus" in fixed:
@@ -47,11 +48,16 @@ def read_mturk(table: Table, patterns: Sequence[str]) -> Table:
             table.notices.append(
                 f"Kept {counted(rejected, 'rejected assignment')}; see the column “status”."
             )
+    slots = [_slot(name, last=True) if len(names) > 1 else None for name in names]
+    # Answers may count from 0 where inputs count from 1.
+    numbered = sorted({slot for slot in map(_slot, inputs) if slot is not None})
+    shown = numbered if len(numbered) == len(names) > 1 else slots
     parts = []
-    for name in names:
-        slot = _slot(name, last=True) if len(names) > 1 else None
+    for name, slot, place in zip(names, slots, shown, strict=True):
         own = {
-            _key(n, slot): c for n, c in inputs.items() if slot is None or _slot(n) in (slot, None)
+            _key(n, place): c
+            for n, c in inputs.items()
+            if place is None or _slot(n) in (place, None)
         }
         part = pd.DataFrame(own | common | {"answer": cells[name]})
         if confidence := sure.get(slot) or (slot is None and next(iter(sure.values()), None)):
@@ -62,6 +68,8 @@ def read_mturk(table: Table, patterns: Sequence[str]) -> Table:
         f"Took the answers from {counted(len(names), 'column')}: {listed(names, 4)}."
     )
     own_columns = [c for c in stacked if c not in ("answer", "confidence", *common)]
+    if len(names) > 1:  # What all the sentences of a HIT share is not about any one of them.
+        own_columns = [c for c in own_columns if c not in inputs]
     return Table(table.name, stacked, table.notices, _meanings(stacked, own_columns))
 
 
@@ -79,27 +87,27 @@ def _key(name: str, slot: int | None) -> str:
 def _judgment_columns(
     cells: pd.DataFrame, answers: list[str], inputs: dict[str, pd.Series]
 ) -> list[str]:
-    """The largest family of answers that differ only in a number which inputs have too."""
+    """A family of answers that differ only in a number: one for each sentence, if possible."""
     slots = set(map(_slot, inputs)) - {None}
     families: dict[str, list[str]] = {}
     for name in answers:
-        if cells[name].nunique() <= _MOST_ANSWERS and (
-            not slots or _slot(name, last=True) in slots
-        ):
+        if cells[name].nunique() <= _MOST_ANSWERS:
             families.setdefault(re.sub(r"\d+(?=\D*$)", "", name), []).append(name)
     scaled = [family for family in families.values() if answer_columns(cells, family)]
     varied = [f for f in scaled if len(set(cells[f].to_numpy().ravel()) - {""}) > 1] or scaled
-    if not varied and slots:
-        return _judgment_columns(cells, answers, {})
-    largest: list[str] = max([[], *varied], key=len)
-    return sorted(largest, key=lambda name: _slot(name, last=True) or 0)
+    best: list[str] = min(
+        varied, key=lambda f: (-min(len(f), len(slots) or 1), rank(f[0])), default=[]
+    )
+    return best
 
 
 def _meanings(cells: pd.DataFrame, inputs: list[str]) -> dict[str, str]:
     meanings = {"response": "answer"}
-    spaces = {name: cells[name].head(500).str.count(" ").mean() for name in inputs}
-    if spaces and max(spaces.values()) >= 1:
-        meanings["text"] = max(spaces, key=spaces.__getitem__)
+    worded = [name for name in inputs if cells[name].head(500).str.count(" ").mean() >= 1]
+    if worded:  # turktools has the sentence in its first field.
+        meanings["text"] = min(
+            worded, key=lambda name: bool(re.search("(?i)context|question", name))
+        )
     if "section" in cells and "item" in cells:  # turktools numbers each section from 1.
         cells["item"] = cells["section"] + "-" + cells["item"]
     elif found := [name for name in inputs if plain(name).endswith("id")]:

@@ -41,6 +41,7 @@ class Options:
     count: str | None = None
     yes: str | None = None
     labels: list[str] = field(default_factory=list)
+    confidence_labels: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     pair: list[str] = field(default_factory=list)
     split: dict[str, list[str]] = field(default_factory=dict)

@@ -6,8 +6,10 @@ from itertools import groupby
 
 from sayso.io.columns import recognise
 from sayso.io.files import Document
-from sayso.io.results.ibex import ASKS_CONFIDENCE, Line, read_lines
+from sayso.io.labels import decision
+from sayso.io.results.ibex import Line, read_lines
 from sayso.io.results.options import NotResultsError
+from sayso.io.results.questions import ABOUT_CONFIDENCE, rank
 from sayso.io.table import Table
 from sayso.wording import counted, listed
 
@@ -44,6 +46,8 @@ def read_pcibex(document: Document, limit: int | None) -> Table:
 
     uses = Counter(name for trial in trials for name in trial.answers)
     rows = [(trial.first.number, _row(trial, uses)) for trial in trials]
+    if len(asked := Counter(row["element"] for _, row in rows)) < len(uses):
+        notices.append(f"Took {listed(asked)} as the judgment; the other elements have columns.")
     notices.append("A time runs from the start of a trial to its last choice.")
     table = Table.of(document.name, rows, notices)
     cells = table.cells
@@ -63,12 +67,14 @@ def _collect(lines: list[Line]) -> _Trial:
         for column, name in line.names.items():
             if 12 < column <= len(line.fields) and name != "Comments":
                 trial.logged[f"logged_{name}" if name in _OWN else name] = line.fields[column - 1]
-        if (parameter, value) == ("_Trial_", "Start"):
+        if (parameter, value) == ("_Trial_", "Start") or not trial.started:
             trial.started = time
         # A controller logs its question as the parameter; a self-paced one logs word numbers.
         is_question = kind.startswith("Controller-") and kind.endswith(("Question", "Judgment"))
         if parameter == _ANSWERS.get(kind) or (is_question and not parameter.isdigit()):
             trial.answers[element] = ("" if time == "Never" else value, time)
+        elif (kind, parameter) == ("Button", "Click") and decision(element):
+            trial.answers["button"] = (element, time)
     return trial
 
 
@@ -77,12 +83,18 @@ def _judgments(trials: list[_Trial], notices: list[str]) -> list[_Trial]:
     given = defaultdict(set)
     for trial in trials:
         for name, (value, _) in trial.answers.items():
-            given[name].add(value)
-    varied = {name for name, values in given.items() if len(values - {""}) > 1} or set(given)
+            given[name].add(value.strip().casefold())
+    moves_on = {name for name, values in given.items() if values <= {"", "enter", "space"}}
+    kept: list[_Trial] = []
     for trial in trials:
-        trial.answers = {name: a for name, a in trial.answers.items() if name in varied}
+        trial.answers = {name: a for name, a in trial.answers.items() if name not in moves_on}
+        follows = bool(kept) and kept[-1].first.session == trial.first.session
+        if follows and trial.answers and all(map(ABOUT_CONFIDENCE.search, trial.answers)):
+            kept[-1].answers |= trial.answers  # Confidence was asked on a screen of its own.
+        elif trial.answers:
+            kept.append(trial)
 
-    trials = [trial for trial in trials if trial.answers]
+    trials = kept
     shown = Counter((trial.first.session, name) for trial in trials for name in trial.answers)
     repeated = {name for (_, name), count in shown.items() if count > 1}
 
@@ -98,7 +110,7 @@ def _judgments(trials: list[_Trial], notices: list[str]) -> list[_Trial]:
 
 
 def _row(trial: _Trial, uses: Counter[str]) -> dict[str, str]:
-    names = sorted(trial.answers, key=lambda n: (bool(ASKS_CONFIDENCE.search(n)), -uses[n]))
+    names = sorted(trial.answers, key=lambda n: (rank(n), -uses[n]))
     value, time = trial.answers[names[0]]
     is_timed = time.isdecimal() and trial.started.isdecimal() and len(time + trial.started) < 40
     group = trial.first.fields[6]
@@ -113,6 +125,6 @@ def _row(trial: _Trial, uses: Counter[str]) -> dict[str, str]:
     }
     for name in names[1:]:
         row.setdefault(
-            "confidence" if ASKS_CONFIDENCE.search(name) else name, trial.answers[name][0]
+            "confidence" if ABOUT_CONFIDENCE.search(name) else name, trial.answers[name][0]
         )
     return row

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from sayso.io.columns import plain
 from sayso.io.labels import split_names
 from sayso.io.results.options import NotResultsError
+from sayso.io.results.questions import ABOUT_CONFIDENCE, ASKS_CONFIDENCE
 from sayso.io.results.wide import answer_columns, pick_columns, stack
 from sayso.io.table import Table
 from sayso.wording import counted, listed
@@ -19,7 +20,11 @@ _METADATA = re.compile(
 _NO_ITEM = re.compile(
     r"(?i)_DO(?:_|$)|^DO-|_TEXT$|_(?:First|Last) Click$|_Page Submit$|_Click Count$"
 )
-_EXAMPLE = re.compile(r"(?i)\W*(?:example|practice|consent)\b")
+_ASIDE = re.compile(
+    r"(?i)^\W*(?:example|practice|consent|age$|gender$)"
+    r"|\byour (?:age|gender|sex|native|first lang|edu)"
+    r"|\bare you (?:an? )?(?:native|bilingual|over|right)|\bhow (?:old|many years)\b.*\byou\b"
+)
 _NOT_REAL = ["survey preview", "survey test", "spam", "1", "2", "8", "9"]
 
 
@@ -43,12 +48,14 @@ def read_qualtrics(table: Table, patterns: Sequence[str]) -> Table:
         cells = cells[~is_test]
 
     asked = [c for c in cells if not (_METADATA.fullmatch(plain(c)) or _NO_ITEM.search(c))]
+    sure = [c for c in asked if ABOUT_CONFIDENCE.search(c) or ASKS_CONFIDENCE.search(texts[c])]
     names = pick_columns(cells, patterns)
     if not names:
-        names = answer_columns(cells, asked)
-        examples = [c for c in names if _EXAMPLE.match(texts[c]) or _EXAMPLE.match(c)]
-        names = [c for c in names if c not in examples]
-        if others := [c for c in asked if c not in names]:
+        free = [
+            c for c in asked if c not in sure and not (_ASIDE.search(texts[c]) or _ASIDE.search(c))
+        ]
+        names = answer_columns(cells, free)
+        if others := [c for c in asked if c not in (*names, *sure)]:
             table.notices.append(
                 f"Left out {listed(others)}, which are no items; --columns overrides that."
             )
@@ -64,7 +71,7 @@ def read_qualtrics(table: Table, patterns: Sequence[str]) -> Table:
     if "finished" in about:
         is_finished = cells[about["finished"]].str.strip().str.casefold().isin(["true", "1"])
         kept["finished"] = is_finished.map({True: "yes", False: "no"}).astype("str")
-    return stack(table, kept, cells[names], _describe(names, [texts[name] for name in names]))
+    return stack(table, kept, cells[names], _describe(names, [texts[name] for name in names]), sure)
 
 
 def _describe(names: list[str], texts: list[str]) -> dict[str, list[str]]:

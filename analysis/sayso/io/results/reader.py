@@ -25,6 +25,7 @@ def read_results(
     confidence: str | None = None,
     yes: str | None = None,
     labels: Sequence[str] = (),
+    confidence_labels: Sequence[str] = (),
     missing: Values = (),
     pair: Sequence[str] = (),
     split: Sequence[str] | Mapping[str, Sequence[str]] = (),
@@ -47,6 +48,8 @@ def read_results(
         Column names, where the usual ones (subject, rating, ...) are absent or wrong; "" for none.
     yes, labels
         The answer that accepts a sentence; or the labels of a scale, from worst to best.
+    confidence_labels
+        Likewise, from least to most sure.
     missing
         Codes such as 99 that stand for no answer.
     pair
@@ -92,6 +95,7 @@ def read_results(
         count=count,
         yes=None if yes is None else str(yes),
         labels=as_values(labels),
+        confidence_labels=as_values(confidence_labels),
         missing=as_values(missing),
         pair=list(pair),
         split=as_choices(packed, "split"),

@@ -29,7 +29,7 @@ def read_responses(
     if yes is not None:
         return _decided(cells, values, yes)
     if labels:
-        return _in_order(cells, values, labels)
+        return read_ordered(cells, labels)
 
     decisions = {value: decision(value) for value in values}
     if values and all(decisions.values()):
@@ -48,9 +48,10 @@ def read_responses(
     distinct = list({loosely(value): value for value in values}.values())
     numbers = [as_number(value) for value in distinct]
     are_keys = all(n is not None and n.is_integer() and n >= _FIRST_KEY_CODE for n in numbers)
-    are_buttons = all(value.startswith("button ") for value in distinct)
+    if distinct and {*distinct} <= {"button 0", "button 1"}:
+        raise UnorderedError("The answers are the buttons 0 and 1. Say which accepts, with --yes.")
     are_words = all(as_number(numbered(value)) is None for value in distinct)
-    if len(distinct) == 2 and (are_keys or are_buttons or (are_words and not ranks(distinct))):
+    if len(distinct) == 2 and (are_keys or (are_words and not ranks(distinct))):
         raise UnorderedError(
             f"Column {quoted(cells.name)} has the answers {listed(distinct)}. "
             "Say which one accepts the sentence, with --yes."
@@ -60,6 +61,11 @@ def read_responses(
 
 def read_scale(cells: pd.Series, notices: list[str], remedy: str) -> pd.Series:
     """Numbers, labels with their number, or words of degree."""
+    if cells.notna().any() and all(
+        re.fullmatch(r"button \d{1,3}", v) for v in cells.dropna().unique()
+    ):
+        notices.append("jsPsych counts positions from 0; they now count from 1.")
+        return each_distinct(cells, lambda cell: int(cell.split()[1]) + 1, "float64")
     numbers = each_distinct(
         cells,
         lambda cell: as_number(cell if as_number(cell) is not None else numbered(cell)),
@@ -107,14 +113,15 @@ def _decided(cells: pd.Series, values: list[str], yes: str) -> pd.Series:
     return each_distinct(cells, lambda cell: "yes" if cell in accepting else "no", "str")
 
 
-def _in_order(cells: pd.Series, values: list[str], labels: Sequence[str]) -> pd.Series:
+def read_ordered(cells: pd.Series, labels: Sequence[str]) -> pd.Series:
+    values = list(cells.dropna().unique())
     points = {v: n for n, label in enumerate(labels, 1) for v in _find(values, label)}
     points |= {
         v: n for n, label in enumerate(labels, 1) for v in values if loosely(v) == loosely(label)
     }
     if unknown := [value for value in values if value not in points]:
         raise InputError(
-            f"--labels lacks {listed(unknown)}. Add them, or name them with --missing."
+            f"The labels lack {listed(unknown)}. Add them, or name them with --missing."
         )
     return each_distinct(cells, points.__getitem__, "float64")
 

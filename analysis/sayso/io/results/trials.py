@@ -202,8 +202,12 @@ def _typed(
         if not options.keep_labels:
             raise
         notices.append(f"{error} Until then they stay as they are.")
-    if "confidence" in columns:
-        remedy = "Number them from 1 for the least sure, or give --confidence '' to ignore them."
+    if "confidence" in columns and options.confidence_labels:
+        columns["confidence"] = responses.read_ordered(
+            columns["confidence"], options.confidence_labels
+        )
+    elif "confidence" in columns:
+        remedy = "Give them from least to most sure, with --confidence-labels."
         columns["confidence"] = responses.read_scale(columns["confidence"], notices, remedy)
     if "rt_ms" in columns:
         columns["rt_ms"] = responses.read_times(columns["rt_ms"], notices)

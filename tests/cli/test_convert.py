@@ -1,0 +1,37 @@
+from tests.commands import run
+from tests.factories import rows_of
+from tests.library.io import samples
+
+
+def test_convert_prints_the_trial_table_and_its_own_output_converts_to_itself(tmp_path):
+    (tmp_path / "results").write_bytes(samples.ibex("groups"))
+    done = run("convert", tmp_path / "results")
+    (tmp_path / "again.csv").write_text(done.stdout, newline="")
+
+    assert done.stdout.splitlines()[:2] == [
+        "participant,item,condition,text,response,confidence,rt_ms,role",
+        'P001,1,bare,"Well, is 50%25 enough?",yes,2,1420,target',
+    ]
+    assert "holds 2 trials, as Ibex results" in done.stderr
+    assert run("convert", tmp_path / "again.csv").stdout == done.stdout
+
+
+def test_labels_of_unknown_order_convert_as_they_are_until_their_order_is_given(tmp_path):
+    (tmp_path / "a.csv").write_text("cond,rating\nwh_long,meh\nwh_short,ugh\nwh_long,wow\n")
+    plain = run("convert", tmp_path / "a.csv")
+    mapped = run("convert", tmp_path / "a.csv", "--labels", "ugh,meh,wow", "--split", "a,b")
+
+    assert (rows_of(plain.stdout)[0]["response"], "--labels" in plain.stderr) == ("meh", True)
+    assert [(row["response"], row["b"]) for row in rows_of(mapped.stdout)][:2] == [
+        ("2", "long"),
+        ("1", "short"),
+    ]
+    assert "--labels" in run("analyze", tmp_path / "a.csv", code=2).stderr
+
+
+def test_materials_prints_the_design_that_it_understood(tmp_path):
+    (tmp_path / "items.txt").write_bytes(samples.TURKTOOLS)
+    done = run("materials", tmp_path / "items.txt")
+
+    assert [row["role"] for row in rows_of(done.stdout)] == ["target", "target", "filler"]
+    assert "1 item set in 2 conditions" in done.stderr
