@@ -1,5 +1,7 @@
 """Give text cells their types, on purpose: `007` is no number and the sentence `None` no gap."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Container, Iterable
 
 import numpy as np
@@ -10,6 +12,7 @@ from sayso.wording import listed, quoted
 
 MOST_LEVELS = 12
 _MOST_SPELLINGS = 200
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0xA0: 0x20}
 # Letter case matters in a label: "null" is a common level, as in null and overt subjects.
 NO_LABEL = frozenset({"", "NA", "N/A", "#N/A", "NaN", "NULL"})
 NO_ANSWER = (
@@ -31,14 +34,25 @@ def as_labels(cells: pd.Series, missing: Container[str]) -> pd.Series:
     return each_distinct(cells, label, "str")
 
 
+def as_typed_plainly(labels: pd.Series) -> pd.Series:
+    """Undo what keyboards and spreadsheets do to a label: full-width letters, or 7.0 for 7."""
+    values = labels.dropna().unique()
+    plain = {value: unicodedata.normalize("NFC", value.translate(_NARROW)) for value in values}
+    if all(re.fullmatch(r"-?\d+(?:[.,]0+)?|\D.*", value) for value in plain.values()):
+        plain = {value: re.sub(r"^(-?\d+)[.,]0+$", r"\1", typed) for value, typed in plain.items()}
+    if all(value == typed for value, typed in plain.items()):
+        return labels
+    return each_distinct(labels, plain.__getitem__, "str")
+
+
 def unify_case(labels: pd.Series, notices: list[str]) -> pd.Series:
-    """Read `Good` as the commoner `good`. Single letters stay apart: `A` and `a` may differ."""
+    """Read `Good` or `good.` as the commoner `good`. `A` and `a` may differ, so they stay apart."""
     counts = labels.value_counts()
     if len(counts) > _MOST_SPELLINGS:
         return labels
     usual: dict[str, str] = {}
     for label in counts.index:
-        meant = usual.setdefault(label.casefold(), label)
+        meant = usual.setdefault(label.casefold().removesuffix("."), label)
         if meant != label and len(label) > 1:
             labels = labels.replace(label, meant)
             notices.append(f"Read {quoted(label)} as {quoted(meant)} in {quoted(labels.name)}.")

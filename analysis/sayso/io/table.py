@@ -23,6 +23,8 @@ _DELIMITERS = "\t,;|"
 _SAMPLE_RECORDS = 60
 _SAMPLE_CHARACTERS = 300_000
 _CHUNK_CELLS = 500_000
+_TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|mean|average|summe|gesamt):?")
+_UNIT = re.compile(r"[-–—]|[(\[].*[)\]]|ms|s|sec|%")
 
 Record = tuple[int, list[str]]
 
@@ -196,7 +198,7 @@ def _frame(name: str, header: list[str], records: Iterator[Record]) -> pd.DataFr
 
 
 def _without_notes(cells: pd.DataFrame, header: list[str], notices: list[str]) -> pd.DataFrame:
-    """Drop a header that recurs where files were pasted together, and notes in the first column."""
+    """Drop what people add to a table: units, totals, notes, and headers of pasted files."""
     named = [place for place, title in enumerate(header) if title]
     if len(named) < 2:
         return cells
@@ -204,13 +206,27 @@ def _without_notes(cells: pd.DataFrame, header: list[str], notices: list[str]) -
     repeats = (first == header[named[0]]) & (second == header[named[1]])
     suspects = cells[(second == "") & (first != "")] if len(named) > 2 else cells[:0]
     alone = suspects.index[(suspects.drop(columns=named[0]) == "").all(axis=1)]
-    notes = [row for row in alone if first[row].startswith("#") or " " in first[row].strip()]
+    notes = [row for row in alone if re.search(r"^\W|\S \S", first[row].strip())]
     if first.head(_SAMPLE_RECORDS).str.contains(" ").mean() > 0.5:  # Those are sentences.
         notes = []
-    for rows, what in ((list(cells.index[repeats]), "repeated header"), (notes, "note")):
-        if rows:
-            notices.append(
-                f"Skipped {counted(len(rows), what)}, in row {listed(rows, 5, quote=False)}."
-            )
-            cells = cells.drop(index=rows)
+
+    def filled(row: int) -> list[str]:
+        return [cell.strip() for cell in cells.loc[row] if cell.strip()]
+
+    totals = [
+        row
+        for row in cells.index[1:][-3:]
+        if _TOTAL.fullmatch(label := filled(row)[0]) and (first == label).sum() <= 1
+    ]
+    units = [row for row in cells.index[:-1][:1] if all(map(_UNIT.fullmatch, filled(row)))]
+    found = {
+        "repeated header": cells.index[repeats],
+        "note": notes,
+        "total": totals,
+        "row of units": units,
+    }
+    for what, rows in found.items():
+        if len(rows):
+            notices.append(f"Skipped row {listed(rows, 5, quote=False)}, as a {what}.")
+            cells = cells.drop(index=rows, errors="ignore")
     return cells

@@ -18,6 +18,8 @@ def rows(content, *columns, **options):
     [
         b"item,bare,dlink\n1,Who has left?,Which one has left?\n",
         b"item;condition;content;block\n1;bare;Who has left?;1\n1;dlink;Which one has left?;1\n",
+        b"group,condition,sentence\n1.0,bare,Who has left?\n1,dlink,Which one has left?\n",
+        samples.workbook(Notes=[["Made in May."]], Data=[["item", "condition", "sentence"], *PAIR]),
         b"1;bare;Who has left?\n1;dlink;Which one has left?\n",
         b"item\tcondition\tGroup\tsentence\n1\tbare\tA\tWho has left?\n"
         b"1\tdlink\tB\tWhich one has left?",

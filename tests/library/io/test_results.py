@@ -33,6 +33,12 @@ def test_cells_are_text_until_typed_on_purpose():
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("\n", ",,\n,,,,,,\n").encode(),
         CLEAN.replace("Rating", " RATING ").replace(",5", ", 5.0 ").encode(),
+        CLEAN.replace(",1,", ",1.0,").replace("overt", "ｏｖｅｒｔ").encode(),
+        CLEAN.replace("Rating\n", "Rating\n,-,,,(1-7)\n").encode(),
+        (CLEAN + "Total,,,,7\nSource: our lab\n").encode(),
+        (CLEAN + CLEAN.splitlines()[0]).encode(),
+        f"```csv\n{CLEAN}```\n".encode(),
+        ("sep=;\n" + CLEAN.replace(",", ";")).encode(),
         ("Pilot study,,,,\n# run in May\n\n" + CLEAN).encode(),
     ],
 )

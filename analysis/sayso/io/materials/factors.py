@@ -58,7 +58,7 @@ def unify_spelling(
         usual = _usual_values(levels.loc[is_target, name], item[is_target])
         by_case = {value.casefold(): value for value in usual}
         for value in levels[name].unique():
-            if value not in usual and (meant := by_case.get(value.casefold())):
+            if value not in usual and (meant := by_case.get(value.casefold().rstrip("."))):
                 levels[name] = levels[name].replace(value, meant)
                 notices.append(f"Read {quoted(value)} as {quoted(meant)} in {quoted(name)}.")
     return levels

@@ -32,6 +32,7 @@ FORMATS = {
     "lines": "a sentence on each line",
 }
 _ENDS_A_SENTENCE = re.compile(r"[.?!。？！؟][\"”’]?$")
+_LINES_OF_NOTES = 4
 _ROLES = {"practice": r"(?i)practi[cs]e|example|training", "filler": r"(?i)filler|distract"}
 
 
@@ -62,6 +63,9 @@ def read_rows(
     if not documents:
         raise InputError(f"{file.name} is empty.")
     parts = [document.part for document in documents] if len(documents) > 1 else []
+    if parts and not wanted and len(useful := list(filter(_holds_sentences, documents))) == 1:
+        wanted = [useful[0].part]
+        notices.append(f"Read {quoted(wanted[0])}; the other sheets hold no table of sentences.")
     if parts and not wanted:
         raise ChoiceError(
             f"{file.name} has the sheets {listed(parts)}. Choose one or more with --sheet.", parts
@@ -75,6 +79,17 @@ def read_rows(
         table, [] if parts else [name for name in wanted if name != documents[0].part]
     )
     return Found(table, kinds[0], chosen[0].encoding, parts or sets, tables[0].meanings)
+
+
+def _holds_sentences(document: Document) -> bool:
+    """A sheet of notes has no column “sentence”, and few lines."""
+    try:
+        table, _ = _read(document, None, {})
+    except InputError:
+        return False
+    is_named = plain(table.meanings["text"]) in USUAL_NAMES["text"].split()
+    has_header = is_named and not any("no header" in notice for notice in table.notices)
+    return has_header or len(table.cells) > _LINES_OF_NOTES
 
 
 def _read(document: Document, kind: str | None, named: dict[str, str]) -> tuple[Table, str]:

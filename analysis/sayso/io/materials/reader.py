@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sayso.errors import InputError
+from sayso.io.cells import as_typed_plainly
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, find_column, recognise
 from sayso.io.files import Source
 from sayso.io.materials.factors import check_crossing, condition_name, find_factors, unify_spelling
@@ -182,7 +183,8 @@ def _beside_condition(column: str) -> str:
 
 def _split_columns(cells: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series, pd.DataFrame]:
     """The sentences, item labels and roles, and the remaining columns."""
-    rest = cells.drop(columns=["item", "sentence"])
+    text, cells = cells["sentence"], cells.drop(columns="sentence").apply(as_typed_plainly)
+    rest = cells.drop(columns="item")
     rest = rest.rename(columns={recognise(rest, "condition"): "condition"})
     role, role_columns = find_roles(cells["item"], rest)
     rest = rest.drop(columns=role_columns)
@@ -193,7 +195,7 @@ def _split_columns(cells: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series
     if kept.has_duplicates:
         doubled = kept[kept.duplicated()][0]
         raise InputError(f"The column name {quoted(doubled)} is needed for the export. Rename it.")
-    return cells["sentence"], cells["item"].copy(), role, rest
+    return text, cells["item"].copy(), role, rest
 
 
 def _check_cells(

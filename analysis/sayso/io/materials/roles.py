@@ -19,7 +19,7 @@ def find_roles(item: pd.Series, rest: pd.DataFrame) -> tuple[pd.Series, list[str
     """Each row's role, and the column that says nothing else. Such a column has the last word."""
     role = pd.Series("target", index=item.index, dtype="str")
     for title in sorted(rest, key=lambda name: plain(name) != "role"):
-        if marks := _role_column(plain(title), rest[title].str.casefold(), item):
+        if marks := _role_column(plain(title), rest[title].str.casefold().str.rstrip("."), item):
             for name, rows in marks.items():
                 role[rows] = name
             return role, [title]

@@ -55,6 +55,12 @@ def read_sheet(document: Document, named: dict[str, str]) -> Table:
         table.notices.append(f"Took the sentences from {quoted(worded[0])}.")
         table.meanings["text"] = worded[0]
     has_items = "item" in named or recognise(cells, "item")
+    group, condition = (
+        next((c for c in cells if plain(c) == "group"), None),
+        recognise(cells, "condition"),
+    )
+    if not has_items and group and condition and not cells.duplicated([group, condition]).any():
+        table.meanings["item"] = has_items = group  # As in Ibex; in PCIbex a group is a list.
     is_free = plain(cells.columns[0]) not in (*_LISTS, *_ORDERS)
     if not has_items and is_free and cells.iloc[:, 0].str.isdecimal().all():
         table.meanings["item"] = cells.columns[0]
@@ -62,9 +68,9 @@ def read_sheet(document: Document, named: dict[str, str]) -> Table:
     elif not has_items:
         table.notices.append("There is no column “item”, so the rows were numbered.")
         cells["item"] = [str(n) for n in range(1, len(cells) + 1)]
-    if any(plain(column) in _LISTS for column in cells):
-        lists = [column for column in cells if plain(column) in (*_LISTS, *_ORDERS)]
-        lists = [column for column in lists if column not in table.meanings.values()]
+    free = [column for column in cells if column not in table.meanings.values()]
+    if any(plain(column) in _LISTS for column in free):
+        lists = [column for column in free if plain(column) in (*_LISTS, *_ORDERS)]
         is_repeat = cells.drop(columns=lists).duplicated() & ~cells.duplicated()
         table.cells, repeats = (
             cells[~is_repeat].drop(columns=lists),

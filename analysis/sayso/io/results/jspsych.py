@@ -122,8 +122,9 @@ def _trials(screens: list[Row], markers: list[str]) -> list[dict[str, Row]]:
     for (_, text), count in shown.items():
         most[text] = max(most[text], count)
     stock = {text for text, n in most.items() if n > max(1, max(most.values()) / 2) or not text}
-    # An author's item or condition marks the trials, unless it was added to every screen.
-    markers = [c for c in markers if 0 < sum(bool(s[c]) for s in screens) < len(screens)]
+    people = {screen["#who"] for screen in screens}
+    # An author's item or condition marks the trials, unless every screen has the same.
+    markers = [c for c in markers if len({(s["#who"], s[c]) for s in screens}) > len(people)]
 
     def may_be_judged(screen: Row) -> bool:
         if markers:

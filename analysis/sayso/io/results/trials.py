@@ -9,6 +9,7 @@ from sayso.io.cells import (
     NO_ANSWER,
     NO_LABEL,
     as_labels,
+    as_typed_plainly,
     each_distinct,
     has_levels,
     join_levels,
@@ -68,6 +69,8 @@ def to_trials(parts: list[Tidy], options: Options, notices: list[str]) -> pd.Dat
 
     kinds = {tidy.format for tidy in parts}
     if kinds != {"sayso"}:
+        for name in [c for c in cells if c not in ("text", "rt_ms")]:
+            cells[name] = as_typed_plainly(cells[name])
         for name in [c for c in cells if c not in ("participant", "item", "text", *_ANSWERS)]:
             cells[name] = unify_case(cells[name], notices)
     is_named = "condition" in cells and bool(cells["condition"].notna().any())
