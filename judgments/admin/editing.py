@@ -30,7 +30,9 @@ class ItemForm(forms.Form):
             )
             for index, column in enumerate(columns):
                 self.fields[f"level{place}_{index}"] = forms.CharField(
-                    required=False, label=f"Its “{column}”", initial=stimulus.levels.get(column)
+                    required=False,
+                    label=f"{column} of {stimulus.condition}",
+                    initial=stimulus.levels.get(column),
                 )
 
     def versions(self) -> dict[str, tuple[str, dict[str, str]]]:

@@ -81,6 +81,8 @@ def _preview_or_store(
 def _describe(materials: "sayso.Materials") -> dict[str, Any]:
     from sayso.io.materials.formats import FORMATS
 
+    place = {item: n for n, item in enumerate(dict.fromkeys(s.item for s in materials.sentences))}
+    by_item = sorted(materials.sentences, key=lambda sentence: place[sentence.item])
     return {
         "format": FORMATS[materials.format],
         "parts": materials.parts,
@@ -92,7 +94,7 @@ def _describe(materials: "sayso.Materials") -> dict[str, Any]:
         "sample": [
             sentence
             for role, most in _PREVIEWED_ROWS.items()
-            for sentence in [s for s in materials.sentences if s.role == role][:most]
+            for sentence in [s for s in by_item if s.role == role][:most]
         ],
     }
 

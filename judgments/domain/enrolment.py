@@ -100,10 +100,12 @@ def enrol_participant(
         [pk for pk, role in roles.items() if role != Item.Role.PRACTICE],
         seed=f"{study.seed}/{kind}/{number}",
     )
+    # Sorting by arrival makes resampling, which sorts participants, the same on every installation.
+    pseudonym = f"{_PREFIXES[kind]}{number:04d}-{secrets.token_hex(4)}"
     participation = Participation.objects.create(
         study=study,
         participant=Participant.objects.create(
-            project_id=study.dataset.project_id, pseudonym=_PREFIXES[kind] + secrets.token_hex(5)
+            project_id=study.dataset.project_id, pseudonym=pseudonym
         ),
         stimulus_list_id=chosen.pk,
         kind=kind,

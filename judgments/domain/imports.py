@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 JOB_KIND = "import"
 PREVIEWED_ROWS = 40_000
-_SHOWN_ROWS = 8
+_SHOWN_ROWS = 10
 _MOST_LEVELS = 40
 
 
@@ -64,7 +64,8 @@ def preview_results(waiting: Waiting, reading: dict[str, Any]) -> Preview:
         preview.columns = preview.columns or getattr(error, "columns", [])
         return preview
     preview.notices = summarise(preview.notices, len(trials))
-    head = trials.head(_SHOWN_ROWS).dropna(axis=1, how="all")
+    is_shown = (trials.index < _SHOWN_ROWS // 2) | ~trials["condition"].duplicated()
+    head = trials.dropna(axis=1, how="all")[is_shown].head(_SHOWN_ROWS)
     preview.header = list(head)
     preview.rows = [
         ["" if c != c else f"{c:g}" if isinstance(c, float) else c for c in row]
