@@ -1,18 +1,20 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 import sayso
 from judgments.cli import options as shared
-from judgments.cli.options import column_values, comma_list, reading_options, tell
+from judgments.cli.options import column_values, comma_list, tell
 from judgments.cli.output import present
+from judgments.cli.reading import reads_results
 from sayso.analyses.options import DEFAULT_REPLICATES, METHODS
 
 
+@reads_results
 def analyze(
-    context: typer.Context,
+    reading: dict[str, Any],
     files: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="Results, in any known format.")
     ],
@@ -48,30 +50,13 @@ def analyze(
     model: Annotated[
         str | None, Option(metavar="FORMULA", help="Add an ordinal model; 'auto' proposes one.")
     ] = None,
-    where: shared.Where = None,
-    participant: shared.ParticipantColumn = None,
-    item: shared.ItemColumn = None,
-    condition: shared.ConditionColumn = None,
-    text: shared.TextColumn = None,
-    response: shared.ResponseColumn = None,
-    confidence: shared.ConfidenceColumn = None,
-    yes: shared.Yes = None,
-    missing: shared.Missing = None,
-    labels: shared.Labels = None,
-    confidence_labels: shared.ConfidenceLabels = None,
-    split: shared.Split = None,
-    format: shared.Format = None,
-    sheet: shared.Sheet = None,
-    columns: shared.AnswerColumns = None,
-    count: shared.CountColumn = None,
-    encoding: shared.Encoding = None,
     out: shared.Out = None,
     as_json: shared.Json = False,
     seed: shared.Seed = 0,
 ) -> None:
     """Compute signal detection, means, interactions and gradience. Needs no database."""
     analysis = sayso.analyze(
-        sayso.read_results(files, pair=comma_list(pair), **reading_options(context)),
+        sayso.read_results(files, pair=comma_list(pair), **reading),
         signal=column_values(signal, "--signal"),
         noise=column_values(noise, "--noise"),
         by=comma_list(by),

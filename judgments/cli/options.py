@@ -36,30 +36,16 @@ Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of every random choice.")]
 
 
-def _column(meaning: str) -> Any:
+def column_option(meaning: str) -> Any:
     return typer.Option(metavar="COLUMN", help=f"The column of {meaning}, if not recognised.")
 
 
-def _pairs(explanation: str) -> Any:
+def pairs_option(explanation: str) -> Any:
     return typer.Option(metavar="COLUMN=VALUE", help=f"{explanation} Repeatable.")
 
 
-ParticipantColumn = Annotated[str | None, _column("participants")]
-ItemColumn = Annotated[str | None, _column("item sets")]
-ResponseColumn = Annotated[str | None, _column("answers")]
-ConfidenceColumn = Annotated[str | None, _column("confidence")]
-Yes = Annotated[str | None, typer.Option(metavar="VALUE", help="The accepting answer.")]
-Missing = Annotated[
-    list[str] | None, typer.Option(metavar="VALUE", help="A code for no answer. Repeatable.")
-]
-ConditionColumn = Annotated[str | None, _column("conditions")]
-TextColumn = Annotated[str | None, _column("sentences")]
-Labels = Annotated[
-    list[str] | None, typer.Option(metavar="WORST,...,BEST", help="A scale's labels, in order.")
-]
-ConfidenceLabels = Annotated[
-    list[str] | None, typer.Option(metavar="LEAST,...,MOST", help="Confidence labels, in order.")
-]
+ItemColumn = Annotated[str | None, column_option("item sets")]
+TextColumn = Annotated[str | None, column_option("sentences")]
 Split = Annotated[
     list[str] | None,
     typer.Option(metavar="[COLUMN=]NAME,NAME", help="Split the condition into these factors."),
@@ -68,39 +54,16 @@ Format = Annotated[str | None, typer.Option(metavar="NAME", help="If not recogni
 Sheet = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="A sheet, or a file in a zip. Repeatable.")
 ]
-AnswerColumns = Annotated[
-    list[str] | None,
-    typer.Option(metavar="FIRST:LAST", help="A wide table's columns of answers; also a,b or a*."),
-]
-CountColumn = Annotated[str | None, _column("how often each row occurred")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251.")]
-Where = Annotated[list[str] | None, _pairs("Keep only these rows.")]
-Signal = Annotated[list[str] | None, _pairs("The sentences that should be accepted.")]
-Noise = Annotated[list[str] | None, _pairs("Their controls; by default the rest.")]
-Baseline = Annotated[list[str] | None, _pairs("The level of a factor that comes first.")]
+Signal = Annotated[list[str] | None, pairs_option("The sentences that should be accepted.")]
+Noise = Annotated[list[str] | None, pairs_option("Their controls; by default the rest.")]
+Baseline = Annotated[list[str] | None, pairs_option("The level of a factor that comes first.")]
 By = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")
 ]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write report.html and results.json here.")
 ]
-
-
-def reading_options(context: typer.Context) -> dict[str, Any]:
-    """The arguments of `read_results`, from a command that reads results."""
-    given = context.params
-    columns = ("participant", "item", "condition", "text", "response", "confidence", "count")
-    plain = (*columns, "yes", "missing", "format", "sheet", "encoding")
-    labels = list(given["labels"] or [])
-    packed = (option.rpartition("=") for option in given["split"] or [])
-    return {name: given[name] for name in plain} | {
-        "where": column_values(given["where"], "--where"),
-        "columns": comma_list(given["columns"]),
-        # Repeating the option allows labels that have commas themselves.
-        "labels": comma_list(labels) if len(labels) == 1 else labels,
-        "confidence_labels": comma_list(given["confidence_labels"]),
-        "split": {column or "condition": comma_list([names]) for column, _, names in packed},
-    }
 
 
 def tell(notices: Iterable[str]) -> None:

@@ -7,8 +7,9 @@ from typer import Option
 
 import sayso
 from judgments.cli import options as shared
-from judgments.cli.options import column_values, comma_list, progress_bar, reading_options, tell
+from judgments.cli.options import column_values, comma_list, progress_bar, tell
 from judgments.cli.output import present
+from judgments.cli.reading import reads_results
 
 _ASSUMED = ("difference", "d_a", "participant_sd", "item_sd", "points")
 
@@ -17,7 +18,9 @@ def _value(explanation: str) -> Any:
     return Option(metavar="X", help=explanation)
 
 
+@reads_results
 def power(
+    reading: dict[str, Any],
     context: typer.Context,
     difference: Annotated[float | None, _value("The difference in d_a to detect.")] = None,
     participants: Annotated[str, Option(metavar="N[,N]", help="Sizes to try.")] = "24,48,96",
@@ -33,23 +36,6 @@ def power(
     signal: shared.Signal = None,
     noise: shared.Noise = None,
     by: shared.By = None,
-    where: shared.Where = None,
-    participant: shared.ParticipantColumn = None,
-    item: shared.ItemColumn = None,
-    condition: shared.ConditionColumn = None,
-    text: shared.TextColumn = None,
-    response: shared.ResponseColumn = None,
-    confidence: shared.ConfidenceColumn = None,
-    yes: shared.Yes = None,
-    missing: shared.Missing = None,
-    labels: shared.Labels = None,
-    confidence_labels: shared.ConfidenceLabels = None,
-    split: shared.Split = None,
-    format: shared.Format = None,
-    sheet: shared.Sheet = None,
-    columns: shared.AnswerColumns = None,
-    count: shared.CountColumn = None,
-    encoding: shared.Encoding = None,
     out: shared.Out = None,
     as_json: shared.Json = False,
     seed: shared.Seed = 0,
@@ -61,7 +47,7 @@ def power(
     total = len(plan_designs(people, sets, simulations, seed)) * simulations
     given = {name: context.params[name] for name in _ASSUMED if context.params[name] is not None}
     if pilot:
-        trials = sayso.read_results(pilot, **reading_options(context))
+        trials = sayso.read_results(pilot, **reading)
         tell(trials.attrs["notices"])
         found = sayso.assumptions_from_pilot(
             trials,

@@ -74,7 +74,9 @@ class Selection:
         """Number the sentences: an item set has one in each condition. -1 is "not known"."""
         known = trials["item"].notna() | trials["text"].notna()
         columns = {"item", "text", "condition", self.contrast.column if self.contrast else "item"}
-        return np.where(known, trials.groupby(sorted(columns), dropna=False).ngroup(), -1)
+        # Hashes order the sentences whatever the rows' order, and far faster than sorting texts.
+        hashes = pd.util.hash_pandas_object(trials[sorted(columns)], index=False, categorize=False)
+        return np.where(known, np.unique(hashes, return_inverse=True)[1], -1)
 
 
 def select_trials(

@@ -57,9 +57,9 @@ def lines_of(text: str) -> Iterator[str]:
 def read_table(document: Document, *, limit: int | None = None, header: bool = True) -> Table:
     """``limit`` reads only the first rows. Without ``header``, columns are named by position."""
 
-    def build(rows: Iterable[list[str]], first: int = 1) -> Table:
+    def build(rows: Iterable[list[str]], first: int = 1, plain_delimiter: str = "") -> Table:
         records = ((n, row) for n, row in enumerate(rows, first) if any(map(str.strip, row)))
-        return _build(document, islice(records, limit), header)
+        return _build(document, islice(records, limit), header, plain_delimiter)
 
     if document.grid is not None:
         return build(document.grid)
@@ -69,7 +69,8 @@ def read_table(document: Document, *, limit: int | None = None, header: bool = T
     else:
         delimiter = _delimiter(text)
     try:
-        return build(_quoted_rows(text, delimiter), first)
+        is_plain = len(text) > _SAMPLE_CHARACTERS and not (limit or hint or '"' in text)
+        return build(_quoted_rows(text, delimiter), first, delimiter * is_plain)
     except _QuotingError as fault:
         # Tab-separated files, and some others, leave their quotes unescaped.
         widths = {line.count(delimiter) for line in lines_of(text) if line.strip()}
@@ -125,7 +126,9 @@ def _regularity(text: str, delimiter: str) -> tuple[float, int]:
     return best
 
 
-def _build(document: Document, records: Iterator[Record], has_header: bool) -> Table:
+def _build(
+    document: Document, records: Iterator[Record], has_header: bool, plain_delimiter: str
+) -> Table:
     name, notices = document.name, list(document.notices)
     head = list(islice(records, _SAMPLE_RECORDS))
     if not head:
@@ -144,7 +147,9 @@ def _build(document: Document, records: Iterator[Record], has_header: bool) -> T
     if len(header) > MAX_COLUMNS:
         raise InputError(f"{name} has over {MAX_COLUMNS:,} columns.")
 
-    cells = _frame(name, header, chain(head, records))
+    cells = _plain_frame(document.text, plain_delimiter, len(header), head[0][0])
+    if cells is None:
+        cells = _frame(name, header, chain(head, records))
     if has_header:
         cells = _without_notes(cells, header, notices)
     titles = {
@@ -168,6 +173,37 @@ def _find_header(rows: list[list[str]]) -> int:
         if count >= min(usual, 2) and not (is_comment or is_title):
             return place
     return 0
+
+
+def _plain_frame(text: str, delimiter: str, width: int, first_row: int) -> pd.DataFrame | None:
+    """A large file without quotes or ragged rows, by pandas' much faster parser."""
+    if not delimiter:
+        return None
+    body = text[sum(map(len, islice(lines_of(text[:_SAMPLE_CHARACTERS]), first_row - 1))) :].rstrip(
+        "\r\n"
+    )
+    rows = body.count("\n") + 1
+    if body.count(delimiter) != rows * (width - 1) or rows > min(MAX_ROWS, _MAX_CELLS // width):
+        return None
+    try:
+        encoded = io.BytesIO(body.encode(errors="replace"))
+        cells = pd.read_csv(
+            encoded,
+            sep=delimiter,
+            header=None,
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+        )
+    except ValueError:
+        return None
+    if cells.shape != (rows, width):
+        return None
+    cells.index += first_row
+    suspects = cells[cells[0].isin([cell for cell in cells[0].unique() if not cell.strip()])]
+    return cells.drop(
+        index=[row for row, *own in suspects.itertuples() if not "".join(own).strip()]
+    )
 
 
 def _frame(name: str, header: list[str], records: Iterator[Record]) -> pd.DataFrame:

@@ -128,3 +128,16 @@ def test_a_file_named_twice_is_refused_and_shared_ids_are_noticed():
     with pytest.raises(sayso.InputError, match="Name each file once"):
         sayso.read_results([first, first])
     assert "taken as one person" in sayso.read_results([first, second]).attrs["notices"][-1]
+
+
+@pytest.mark.parametrize("middle", ["", ",,\r\n", "\r\n", "s9,1\r\n"])
+def test_a_large_file_reads_the_same_by_the_fast_path_and_the_careful_one(middle):
+    half = "".join(f"00{n % 7},NA {n},{n % 5}\r\n" for n in range(15_000))
+    plain = f"Title\r\nsubject,sentence,rating\r\n{half}{middle}{half}"
+    quoted = plain.replace("Title", '"Title"')
+
+    pd.testing.assert_frame_equal(
+        sayso.read_results(plain.encode()), sayso.read_results(quoted.encode())
+    )
+    with pytest.raises(sayso.InputError, match=f"row {30_003 + bool(middle)} has “x”"):
+        sayso.read_results(f"{plain}1,2,x".encode())

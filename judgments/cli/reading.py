@@ -1,0 +1,94 @@
+"""The options of every command that reads results."""
+
+import inspect
+from collections.abc import Callable
+from functools import update_wrapper
+from typing import Annotated, Any
+
+import typer
+
+from judgments.cli.options import (
+    Encoding,
+    Format,
+    ItemColumn,
+    Sheet,
+    Split,
+    TextColumn,
+    column_option,
+    column_values,
+    comma_list,
+    pairs_option,
+)
+
+Where = Annotated[list[str] | None, pairs_option("Keep only these rows.")]
+ParticipantColumn = Annotated[str | None, column_option("participants")]
+ConditionColumn = Annotated[str | None, column_option("conditions")]
+ResponseColumn = Annotated[str | None, column_option("answers")]
+ConfidenceColumn = Annotated[str | None, column_option("confidence")]
+Yes = Annotated[str | None, typer.Option(metavar="VALUE", help="The accepting answer.")]
+Missing = Annotated[
+    list[str] | None, typer.Option(metavar="VALUE", help="A code for no answer. Repeatable.")
+]
+Labels = Annotated[
+    list[str] | None, typer.Option(metavar="WORST,...,BEST", help="A scale's labels, in order.")
+]
+ConfidenceLabels = Annotated[
+    list[str] | None, typer.Option(metavar="LEAST,...,MOST", help="Confidence labels, in order.")
+]
+AnswerColumns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIRST:LAST", help="A wide table's columns of answers; also a,b or a*."),
+]
+CountColumn = Annotated[str | None, column_option("how often each row occurred")]
+_OPTIONS = {
+    "where": Where,
+    "participant": ParticipantColumn,
+    "item": ItemColumn,
+    "condition": ConditionColumn,
+    "text": TextColumn,
+    "response": ResponseColumn,
+    "confidence": ConfidenceColumn,
+    "yes": Yes,
+    "missing": Missing,
+    "labels": Labels,
+    "confidence_labels": ConfidenceLabels,
+    "split": Split,
+    "format": Format,
+    "sheet": Sheet,
+    "columns": AnswerColumns,
+    "count": CountColumn,
+    "encoding": Encoding,
+}
+
+
+def reads_results(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options to a command, which gets them together in its parameter ``reading``."""
+
+    def with_options(**given: Any) -> None:
+        command(reading=_arguments({name: given.pop(name) for name in _OPTIONS}), **given)
+
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _OPTIONS.items()
+    ]
+    update_wrapper(with_options, command)
+    with_options.__dict__["__signature__"] = inspect.Signature([*own, *added])
+    with_options.__annotations__ = {p.name: p.annotation for p in (*own, *added)}
+    return with_options
+
+
+def _arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `read_results`."""
+    columns = ("participant", "item", "condition", "text", "response", "confidence", "count")
+    plain = (*columns, "yes", "missing", "format", "sheet", "encoding")
+    labels = list(given["labels"] or [])
+    packed = (option.rpartition("=") for option in given["split"] or [])
+    return {name: given[name] for name in plain} | {
+        "where": column_values(given["where"], "--where"),
+        "columns": comma_list(given["columns"]),
+        # Repeating the option allows labels that have commas themselves.
+        "labels": comma_list(labels) if len(labels) == 1 else labels,
+        "confidence_labels": comma_list(given["confidence_labels"]),
+        "split": {column or "condition": comma_list([names]) for column, _, names in packed},
+    }
