@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sayso.errors import InputError
-from sayso.io.cells import has_levels, join_levels, matching
+from sayso.io.cells import as_read, has_levels, join_levels, matching
 from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, plain
 from sayso.io.results.rating_lists import is_scale_column
 from sayso.io.results.reader import Values, as_choices, as_values, trial_column
@@ -102,6 +102,7 @@ def select_trials(
     trials = trials.copy(deep=False)
     trials.attrs = {}  # pandas would copy them at every step.
 
+    trials["text"] = as_read(trials["text"])
     if trials["item"].isna().all() and trials["text"].notna().any():
         trials["item"] = trials["text"]
         notices.append("There is no column of items, so each sentence counts as one.")

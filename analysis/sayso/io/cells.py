@@ -45,6 +45,11 @@ def as_typed_plainly(labels: pd.Series) -> pd.Series:
     return each_distinct(labels, plain.__getitem__, "str")
 
 
+def as_read(texts: pd.Series) -> pd.Series:
+    """Make equal the texts that look the same, however their spaces and accents are encoded."""
+    return each_distinct(texts, lambda t: " ".join(unicodedata.normalize("NFC", t).split()), "str")
+
+
 def unify_case(labels: pd.Series, notices: list[str]) -> pd.Series:
     """Read `Good` or `good.` as the commoner `good`. `A` and `a` may differ, so they stay apart."""
     counts = labels.value_counts()

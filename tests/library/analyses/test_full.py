@@ -190,3 +190,15 @@ def test_notebook_habits_work_or_are_explained():
     )
     with pytest.raises(sayso.InputError, match="a column and its value"):
         sayso.analyze(trials, signal="kind=good")
+
+
+@pytest.mark.parametrize("has_items", [True, False])
+def test_a_sentence_is_one_however_its_spaces_and_accents_are_encoded(has_items):
+    copies = ["The café shut.", "The\u00a0café shut.", "The cafe\u0301  shut."]
+    rows = [(who, 1, text, who + 1) for who, text in enumerate(copies)]
+    rows += [(who, 2, "Shut café the.", who + 2) for who in range(3)]
+    trials = pd.DataFrame(rows, columns=["participant", "item", "text", "rating"])
+
+    (found,) = sayso.analyze(trials if has_items else trials.drop(columns="item")).gradience
+
+    assert sorted(found.means) == [2, 3]
