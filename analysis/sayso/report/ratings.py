@@ -146,13 +146,13 @@ def choices_section(results: Sequence[Choices]) -> Section:
 def gradience_section(results: Sequence[Gradience]) -> Section:
     table = Table(
         "Spread and agreement",
-        ["Group", "Ratings", "Sentences", "Entropy (bits)", "One against the rest", "α"],
+        ["Group", "Ratings", "Sentences", "Entropy (bits)", "One against the rest", "α", "κ"],
         [
             [
                 group_label(r.group),
                 f"{sum(r.counts):,}",
                 f"{len(r.means):,}" if r.means else "–",
-                *map(format, (r.entropy_bits, r.one_vs_rest, r.alpha)),
+                *map(format, (r.entropy_bits, r.one_vs_rest, r.alpha, r.kappa)),
             ]
             for r in results
         ],
@@ -170,7 +170,7 @@ def gradience_section(results: Sequence[Gradience]) -> Section:
             "Entropy is 1 bit when ratings split evenly between two points, and higher when they "
             "spread over more. One against the rest correlates one rating of each sentence with "
             "the mean of its others: how well a person predicts the crowd. α is Krippendorff’s "
-            "agreement for ordered ratings."
+            "agreement for ordered ratings; κ is Fleiss’, which counts only exact matches."
         ],
         [table],
         plots,

@@ -27,10 +27,11 @@ class Gradience:
     entropy_bits: Statistic
     one_vs_rest: Statistic
     alpha: Statistic
+    kappa: Statistic
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        statistics = ("entropy_bits", "one_vs_rest", "alpha")
+        statistics = ("entropy_bits", "one_vs_rest", "alpha", "kappa")
         return (
             {"group": self.group, "n_ratings": sum(self.counts), "n_sentences": len(self.means)}
             | {name: getattr(self, name).to_dict() for name in statistics}
@@ -48,7 +49,7 @@ def measure_gradience(
     ratings = scores.ratings[known]
     _, sentences, sizes = np.unique(sentences[known], return_inverse=True, return_counts=True)
 
-    ceiling = agreement = np.nan
+    ceiling = agreement = kappa = np.nan
     notes = []
     if not known.any():
         notes.append("Agreement needs to know the sentence: name its column with --item.")
@@ -57,6 +58,7 @@ def measure_gradience(
     else:
         ceiling = one_vs_rest(ratings, sentences, rng)
         agreement = ordinal_alpha(ratings, sentences)
+        kappa = fleiss_kappa(scores.points[known], sentences)
         if np.isnan(ceiling):
             notes.append("Agreement cannot be computed, since the sentences' ratings do not vary.")
     return Gradience(
@@ -67,6 +69,7 @@ def measure_gradience(
         entropy_bits=Statistic.of(entropy_bits(counts)),
         one_vs_rest=Statistic.of(ceiling),
         alpha=Statistic.of(agreement),
+        kappa=Statistic.of(kappa),
         notes=tuple(notes),
     )
 
@@ -111,3 +114,17 @@ def ordinal_alpha(ratings: Floats, sentences: Codes) -> float:
     deviations = ranks - (np.bincount(sentences, ranks) / sizes)[sentences]
     within = (np.bincount(sentences, deviations**2) * sizes / (sizes - 1)).sum() / len(ranks)
     return float(1 - within / ranks.var(ddof=1))
+
+
+def fleiss_kappa(points: Codes, sentences: Codes) -> float:
+    """Fleiss' κ. Each sentence with two ratings or more counts once, however many it has."""
+    sizes = np.bincount(sentences)[sentences]
+    points, sentences, sizes = (values[sizes > 1] for values in (points, sentences, sizes))
+    if len(np.unique(points)) < 2:
+        return np.nan
+    cells = sentences.astype(np.int64) * (int(points.max()) + 1) + points
+    _, cells, alike = np.unique(cells, return_inverse=True, return_counts=True)
+    weights = 1 / sizes
+    observed = np.average((alike[cells] - 1) / (sizes - 1), weights=weights)
+    chance = ((np.bincount(points, weights) / weights.sum()) ** 2).sum()
+    return float((observed - chance) / (1 - chance))

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import sayso
-from sayso.stats.gradience import ordinal_alpha
+from sayso.stats.gradience import fleiss_kappa, ordinal_alpha
 from tests.needs import shared_file
 
 
@@ -79,3 +79,19 @@ def test_agreement_that_cannot_be_computed_has_a_reason(columns, reason):
 
     assert result.one_vs_rest.estimate is None
     assert reason in result.notes[0]
+
+
+def test_kappa_of_the_cola_annotators():
+    trials = sayso.read_results(shared_file("trials/cola_annotators.tsv"))
+
+    # From shared/statistics.md.
+    assert sayso.analyze(trials).gradience[0].kappa.estimate == pytest.approx(0.740316, abs=1e-6)
+
+
+def test_kappa_gives_sentences_equal_weight_and_ignores_those_rated_once():
+    points = np.array([0, 0, 1, 1, 1, 0, 1])
+    sentences = np.array([0, 0, 1, 1, 1, 1, 2])
+
+    # By hand: pairs agree (1 + 3/6) / 2 = 3/4, and by chance (5/8)² + (3/8)² = 17/32.
+    assert fleiss_kappa(points, sentences) == pytest.approx(7 / 15)
+    assert np.isnan(fleiss_kappa(np.zeros(7, dtype=int), sentences))
