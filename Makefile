@@ -14,7 +14,7 @@ install: $(UV)
 
 test: $(UV)
 	@$(SYNC) --group test
-	.venv/bin/pytest $(ARGS)
+	.venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 # Importing the settings makes a data folder, so the checks get one of their own.
 check: export SAYSO_DATA_DIR = .venv/check-data

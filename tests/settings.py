@@ -7,7 +7,8 @@ import tempfile
 
 _database_url = os.environ.get("SAYSO_TEST_DATABASE_URL", "")
 for _name in [name for name in os.environ if name.startswith("SAYSO_")]:
-    del os.environ[_name]
+    if not _name.startswith("SAYSO_TEST_"):  # Parallel workers inherit these.
+        del os.environ[_name]
 _folder = tempfile.mkdtemp(prefix="sayso-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ.update(SAYSO_DATA_DIR=_folder, SAYSO_DATABASE_URL=_database_url)
