@@ -4,7 +4,7 @@ PYTHON ?= $(shell for p in python3 python3.11 python3.12 python3.13 python; do \
 UV := .tools/bin/uv
 SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode --python .tools/bin/python
 
-.PHONY: demo test check install
+.PHONY: demo test test-slow test-all check install
 
 demo: install
 	@.venv/bin/sayso demo $(ARGS)
@@ -12,9 +12,13 @@ demo: install
 install: $(UV)
 	@$(SYNC)
 
-test: $(UV)
+test: MARK = not slow
+test-slow: MARK = slow
+test-all: MARK =
+test test-slow test-all: $(UV)
 	@$(SYNC) --group test
-	.venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	@.venv/bin/python -m compileall -q judgments analysis  # Tests start many processes.
+	.venv/bin/pytest -n auto --maxprocesses 4 --dist worksteal -m '$(MARK)' $(ARGS)
 
 # Importing the settings makes a data folder, so the checks get one of their own.
 check: export SAYSO_DATA_DIR = .venv/check-data

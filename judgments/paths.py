@@ -11,6 +11,7 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the templates inside the package; a checkout has them beside it.
 TEMPLATES = next(p for p in (PACKAGE / "_templates", PACKAGE.parent / "templates") if p.is_dir())
 EXAMPLES = PACKAGE / "examples"
+WORDING = PACKAGE / "wording"
 
 
 def data_dir() -> Path:

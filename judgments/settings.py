@@ -97,6 +97,7 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "img-src": [SELF, "data:"],
+        "media-src": [SELF, "blob:"],  # Recordings are fetched ahead of their trials.
         "base-uri": [NONE],
         "form-action": [SELF],
         "object-src": [NONE],

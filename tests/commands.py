@@ -8,6 +8,8 @@ import sys
 import time
 from pathlib import Path
 
+import httpx
+
 SAYSO = str(Path(sys.executable).with_name("sayso"))
 
 
@@ -36,7 +38,7 @@ def is_listening(port):
 
 class Server:
     def __init__(self, command, folder):
-        self.command, self.folder = command, folder
+        self.command, self.folder, self._admin = command, folder, None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -66,6 +68,14 @@ class Server:
 
     def export(self, *arguments):
         return run("export", *arguments, "--data-dir", self.folder / "data").stdout
+
+    def download(self, path):
+        if self._admin is None:
+            self._admin = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
+            token = self._admin.get("/admin/login/").cookies["sayso_csrf"]
+            form = {"username": "admin", "password": self.password, "csrfmiddlewaretoken": token}
+            self._admin.post("/admin/login/", data=form)
+        return self._admin.get(path, headers={"Connection": "close"}).raise_for_status().text
 
     def __enter__(self):
         return self.start()

@@ -2,18 +2,21 @@ import csv
 import io
 import secrets
 import threading
+import wave
 from concurrent.futures import ThreadPoolExecutor
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 import sayso
 from judgments.domain.accounts import create_project
 from judgments.domain.answers import Answer, record_judgment
 from judgments.domain.datasets import store_materials
-from judgments.domain.enrolment import enrol_participant
+from judgments.domain.enrolment import Arrival, enrol_participant
+from judgments.domain.exports import trials_csv
+from judgments.domain.recordings import named_recordings, store_recordings
 from judgments.domain.studies import create_study, publish_study
 from judgments.models import Study, User
-from judgments.models.studies import CONFIDENCE_LABELS
 
 
 def materials_csv(items=4, fillers=2):
@@ -42,12 +45,12 @@ def make_study(project=None, *, dataset=None, published=True, likert=None, **set
     defaults = {
         "title": "Judging",
         "slug": f"study-{secrets.token_hex(3)}",
-        "task": Study.Task.LIKERT if likert else Study.Task.YES_NO,
-        "labels": [""] * likert if likert else list(CONFIDENCE_LABELS),
         "question": "Acceptable?",
         "consent": "I agree.",
         "instructions": "Read on.",
     }
+    if likert:
+        defaults |= {"task": Study.Task.LIKERT, "labels": [""] * likert}
     study = create_study(dataset or make_dataset(project), **defaults | settings)
     if published:
         publish_study(study)
@@ -56,15 +59,36 @@ def make_study(project=None, *, dataset=None, published=True, likert=None, **set
 
 
 def enrol(study, kind="real", **options):
-    return enrol_participant(study, kind=kind, ticket=secrets.token_hex(16), **options)
+    return enrol_participant(
+        study, kind=kind, ticket=secrets.token_hex(16), arrival=Arrival(**options)
+    )
 
 
-def finish(sitting, answer=lambda stimulus: (1, 3)):
+def finish(sitting, answer=lambda stimulus: (1, 3), **same):
     """``answer`` gives the response, and the confidence if the task has one."""
-    for trial in sitting.trials.order_by("position"):
-        record_judgment(sitting.token, Answer(trial.position, *answer(trial.stimulus)))
+    for trial in sitting.trials.select_related("stimulus").order_by("position"):
+        record_judgment(sitting.token, Answer(trial.position, *answer(trial.stimulus), **same))
     sitting.refresh_from_db()
     return sitting
+
+
+def wav(seconds=0.1):
+    file = io.BytesIO()
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(b"\0\1" * round(8000 * seconds))
+    return file.getvalue()
+
+
+def add_recordings(dataset, seconds=0.1):
+    names = named_recordings(dataset).values()
+    store_recordings(dataset, [SimpleUploadedFile(name, wav(seconds)) for name in names])
+    return dataset
+
+
+def exported(study, simulated=False):
+    study.refresh_from_db()
+    return rows_of(trials_csv([study], simulated=simulated))
 
 
 def rows_of(lines):

@@ -5,10 +5,16 @@ from typing import Any
 
 from django import forms
 
-from sayso.analyses.options import METHODS
+from sayso.analyses.options import METHODS, SAMPLES
 
 
 class ReportForm(forms.Form):
+    sample = forms.ChoiceField(
+        required=False,
+        label="Participants",
+        choices=SAMPLES.items(),
+        help_text="The main figures are also given with everyone.",
+    )
     method = forms.ChoiceField(
         required=False,
         label="Intervals and tests",
@@ -28,7 +34,9 @@ class ReportForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         """Leave only what differs from the defaults."""
-        return {name: v for name, v in self.cleaned_data.items() if v and v != "two-way"}
+        return {
+            name: v for name, v in self.cleaned_data.items() if v and v not in ("two-way", "usable")
+        }
 
 
 class ModelForm(forms.Form):

@@ -6,7 +6,7 @@ from typing import cast
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
@@ -24,6 +24,10 @@ def visible_projects(request: HttpRequest) -> QuerySet[Project]:
 
 def can_edit(request: HttpRequest, project: Project) -> bool:
     return Project.objects.editable_by(researcher(request)).filter(pk=project.pk).exists()
+
+
+def is_owner(request: HttpRequest, project: Project) -> bool:
+    return Project.objects.owned_by(researcher(request)).filter(pk=project.pk).exists()
 
 
 def get_project(request: HttpRequest, pk: int, *, edit: bool = False) -> Project:
@@ -61,6 +65,20 @@ def _check_role(request: HttpRequest, project: Project, edit: bool) -> None:
 def page(request: HttpRequest, template: str, project: Project, **context: object) -> HttpResponse:
     context |= {"project": project, "can_edit": can_edit(request, project)}
     return render(request, f"research/{template}.html", context)
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def attempt(request: HttpRequest, operation: Callable[[], object], done: str) -> None:
+    """Tell on the next page how it went."""
+    try:
+        operation()
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, done)
 
 
 def confirm_deletion(

@@ -18,6 +18,7 @@ from judgments.admin.steps import step_page
 from judgments.domain import computations
 from judgments.domain.exports import has_answers
 from judgments.domain.imports import results_of
+from judgments.domain.sets import sets_of
 from judgments.models import Dataset, Job, Project, Study
 from judgments.rendering import Chapter, render_chapters, render_document
 from sayso import InputError
@@ -48,8 +49,11 @@ def job_report_file(request: HttpRequest, pk: int) -> HttpResponse:
 
 def study_model(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    context = choose_data(request, [study]) | {"columns": study.dataset.columns}
-    started = _model(request, study, computations.proposed_formula(study), context)
+    sets = [each for each in sets_of(study) if not each.as_fillers]
+    chosen = next((each for each in sets if str(each.number) == request.GET.get("set")), sets[0])
+    context = choose_data(request, [study]) | {"columns": chosen.dataset.columns}
+    context |= {"sets": sets, "set_number": chosen.number}
+    started = _model(request, study, computations.proposed_formula(study, chosen), context)
     return started or step_page(request, study, "report", "model", **context)
 
 
@@ -75,11 +79,17 @@ def _model(
     if "run" in request.GET and (job := context["job"]):
         initial = job.options["fit"]
         context["kind"] = "simulated" if job.options["simulated"] else "real"
+        context["set_number"] = job.options["set"]
     form = context["form"] = ModelForm(request.POST or None, initial=initial)
     if form.is_valid():
         simulated = context["kind"] == "simulated"
         try:
-            started = computations.start_model(source, simulated=simulated, **form.cleaned_data)
+            started = computations.start_model(
+                source,
+                simulated=simulated,
+                set_number=context.get("set_number", 0),
+                **form.cleaned_data,
+            )
         except InputError as error:
             form.add_error(None, str(error))
         else:
@@ -106,7 +116,8 @@ def study_power(request: HttpRequest, slug: str) -> HttpResponse:
     groups = [dict(zip(others, levels, strict=True)) for levels in product(*others.values())]
 
     pilot = None
-    if study.contrast_factor and len(groups) > 1 and has_answers(study, simulated=simulated):
+    has_contrast = study.contrast_factor and not study.is_forced_choice
+    if has_contrast and len(groups) > 1 and has_answers(study, simulated=simulated):
         chooser = PilotForm(request.GET if "first" in request.GET else None, groups=groups)
         context["pilot_form"] = chooser
         if chooser.is_valid():
@@ -116,7 +127,7 @@ def study_power(request: HttpRequest, slug: str) -> HttpResponse:
             except InputError as error:
                 context["error"] = error
 
-    initial = {"points": study.scale_points}
+    initial = {"points": min(study.scale_points or 10, 12)}
     if pilot:
         initial = {name: round(asdict(pilot)[name], 2) for name in _ASSUMED}
     form = PowerForm(request.POST or None, initial=initial)

@@ -2,15 +2,21 @@
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.text import slugify
+from django.views.decorators.http import require_POST
 
-from judgments.admin.common import confirm_deletion, csv_download, get_dataset, page
+from judgments.admin.common import attempt, confirm_deletion, csv_download, get_dataset, page
 from judgments.admin.imports import imported_dataset
 from judgments.admin.steps import progress_of
 from judgments.domain.datasets import count_roles, delete_dataset, materials_csv, stimuli_of
 from judgments.domain.imports import results_of, stored_csv
+from judgments.domain.recordings import missing_recordings, store_recordings
+from judgments.domain.sets import studies_using
 from judgments.models import RoundTrip, Study
+from sayso.io.materials.cues import cue_column
+from sayso.wording import counted, listed
 
 _PER_PAGE = 100
 
@@ -20,6 +26,10 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     if results := results_of(found):
         return imported_dataset(request, results)
     trips = RoundTrip.objects.filter(stimulus__item__dataset=found)
+    sounds = {}
+    if cue_column(found.columns, "audio"):
+        missing = missing_recordings(found)
+        sounds = {"stored": found.recordings.count(), "missing": missing and listed(missing)}
     return page(
         request,
         "dataset",
@@ -28,11 +38,23 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         job=None if found.is_ready else found.jobs.last(),
         counts=count_roles(found),
         stimuli=Paginator(stimuli_of(found), _PER_PAGE).get_page(request.GET.get("page")),
-        studies=progress_of(found.studies.all()),
+        studies=progress_of(studies_using(found)),
+        sounds=sounds,
         first_trip=trips.first(),
-        is_editable=not found.studies.exclude(state=Study.State.DRAFT).exists(),
+        is_editable=not studies_using(found).exclude(state=Study.State.DRAFT).exists(),
         flagged=trips.exclude(flags="").count(),
     )
+
+
+@require_POST
+def upload_recordings(request: HttpRequest, pk: int) -> HttpResponse:
+    found, files = get_dataset(request, pk), request.FILES.getlist("recordings")
+    attempt(
+        request,
+        lambda: store_recordings(found, files),
+        f"Stored {counted(len(files), 'recording')}.",
+    )
+    return redirect("admin:dataset", pk)
 
 
 def remove_dataset(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,15 +1,24 @@
 """The home page and project pages."""
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from judgments.admin.common import confirm_deletion, get_project, page, researcher, visible_projects
+from judgments.admin.common import (
+    attempt,
+    confirm_deletion,
+    get_project,
+    is_owner,
+    page,
+    researcher,
+    visible_projects,
+)
 from judgments.admin.forms import ProjectForm
 from judgments.admin.steps import progress_of
-from judgments.domain.accounts import create_project, delete_project
-from judgments.models import Study
+from judgments.domain.accounts import create_project, delete_project, set_role
+from judgments.models import Membership, Study
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -41,11 +50,32 @@ def edit_project(request: HttpRequest, pk: int) -> HttpResponse:
     if form.is_valid():
         form.save()
         return redirect("admin:project", pk)
-    return page(request, "project_form", found, form=form)
+    return page(request, "project_form", found, form=form, is_owner=is_owner(request, found))
+
+
+def project_members(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_project(request, pk)
+    if request.method == "POST":
+        if not is_owner(request, found):
+            raise PermissionDenied
+        name, role = (
+            request.POST.get("username", "").replace("\0", "").strip(),
+            request.POST.get("role"),
+        )
+        if "remove" in request.POST or role in Membership.Role.values:
+            wanted = None if "remove" in request.POST else role
+            attempt(request, lambda: set_role(found, name, wanted), "The members are changed.")
+        is_member = visible_projects(request).filter(pk=pk).exists()
+        return redirect(request.path if is_member else reverse("admin:index"))
+    members = found.memberships.select_related("user").order_by("user__username")
+    context = {"members": members, "roles": Membership.Role.choices}
+    return page(request, "members", found, is_owner=is_owner(request, found), **context)
 
 
 def remove_project(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_project(request, pk, edit=True)
+    if not is_owner(request, found):
+        raise PermissionDenied
     back, then = reverse("admin:project", args=[pk]), reverse("admin:index")
     return confirm_deletion(
         request, found, found.name, lambda: delete_project(found), back=back, then=then

@@ -1,4 +1,4 @@
-"""The monitor, the reports and their downloads."""
+"""The reports and their downloads."""
 
 import shlex
 from collections.abc import Sequence
@@ -10,15 +10,13 @@ from django.utils.text import slugify
 from judgments.admin.analysis_forms import ReportForm
 from judgments.admin.common import attachment, csv_download, get_dataset, get_study, page
 from judgments.admin.steps import step_page
-from judgments.domain.enrolment import IDLE_LIMIT, count_lists
 from judgments.domain.exports import trials_csv
 from judgments.domain.imports import results_of
-from judgments.domain.reports import analysis_options, render_import, render_report
+from judgments.domain.reports import analysis_options, render_import, render_report, rows_of_set
+from judgments.domain.sets import MaterialSet, sets_of, studies_using
 from judgments.models import Dataset, Participation, Study
 from judgments.rendering import render_document
 from sayso import InputError
-
-_LATEST = 30
 
 
 def choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
@@ -31,36 +29,21 @@ def choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any
     return {"kind": kind, "real_count": real, "simulated_count": simulated}
 
 
-def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
-    study = get_study(request, slug)
-    context = choose_data(request, [study])
-    lists = count_lists(study, context["kind"])
-    sittings = study.participations.filter(kind=context["kind"]).order_by("-number")
-    return step_page(
-        request,
-        study,
-        "monitor",
-        lists=lists,
-        totals={
-            name: sum(getattr(c, name) for c in lists) for name in ("finished", "active", "dropped")
-        },
-        fullest=max(1, *(c.taken for c in lists)),
-        latest=sittings.select_related("participant", "stimulus_list")[:_LATEST],
-        idle_minutes=IDLE_LIMIT.seconds // 60,
-        **context,
-    )
-
-
 def _report(request: HttpRequest, source: Study | Dataset) -> dict[str, Any]:
-    studies = [source] if isinstance(source, Study) else list(source.studies.all())
+    studies = [source] if isinstance(source, Study) else list(studies_using(source))
     context = choose_data(request, studies)
     form = ReportForm(request.GET)
+    if not studies:
+        del form.fields["sample"]
     choices = form.cleaned_data if form.is_valid() else {}
     context |= {"form": form, "choices": choices}
     try:
         if isinstance(source, Dataset) and (results := results_of(source)):
             return context | {"report": render_import(results, **choices), "results": results}
-        report = render_report(studies, simulated=context["kind"] == "simulated", **choices)
+        dataset = source if isinstance(source, Dataset) else None
+        report = render_report(
+            studies, simulated=context["kind"] == "simulated", dataset=dataset, **choices
+        )
     except InputError as error:
         return context | {"error": error}
     return context | {"report": report}
@@ -69,14 +52,19 @@ def _report(request: HttpRequest, source: Study | Dataset) -> dict[str, Any]:
 def study_report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
     context = _report(request, study)
-    command = _command(study, _trials_name(slug, context["kind"]), context["choices"])
-    return step_page(request, study, "report", tab="report", command=command, **context)
+    commands = [
+        _command(study, each, context["kind"], context["choices"])
+        for each in sets_of(study)
+        if not each.as_fillers
+    ]
+    return step_page(request, study, "report", tab="report", commands=commands, **context)
 
 
-def _command(study: Study, filename: str, choices: dict[str, Any]) -> str:
-    options = analysis_options(study)
-    words = ["sayso", "analyze", filename]
-    for side in ("signal", "noise"):
+def _command(study: Study, materials: MaterialSet, kind: str, choices: dict[str, Any]) -> str:
+    options = analysis_options(study, materials)
+    options["where"] = rows_of_set(study, materials, simulated=kind == "simulated")
+    words = ["sayso", "analyze", _trials_name(study.slug, kind)]
+    for side in ("where", "signal", "noise"):
         for factor, levels in options.get(side, {}).items():
             words += [word for level in levels for word in (f"--{side}", f"{factor}={level}")]
     if options.get("by"):

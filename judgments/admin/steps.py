@@ -11,6 +11,18 @@ from judgments.admin.common import page
 from judgments.models import Participation, Study
 
 STEPS = ("materials", "task", "preview", "recruit", "monitor", "report")
+_TABS = {
+    "materials": {"materials": "Sets", "design": "Lists and order"},
+    "task": {
+        "task": "Scale and question",
+        "presentation": "Presentation",
+        "texts": "Texts",
+        "questionnaire": "Questionnaire",
+        "rules": "Exclusion rules",
+    },
+    "monitor": {"monitor": "Overview", "participants": "Participants"},
+    "report": {"report": "Results", "model": "Ordinal model", "power": "Power"},
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +52,8 @@ class Progress:
                 return "preview", "Try the study as a participant"
             return "recruit", "Publish the study"
         if not self.arrived:
-            is_closed = self.study.state == Study.State.CLOSED
-            return "recruit", "Reopen the study" if is_closed else "Share the link"
+            is_open = self.study.state == Study.State.PUBLISHED
+            return "recruit", "Share the link" if is_open else "Reopen the study"
         if self.study.state == Study.State.PUBLISHED and self.finished < (self.study.places or 1):
             return "monitor", "Watch participants arrive"
         return "report", "Read the report"
@@ -52,7 +64,9 @@ def progress_of(studies: QuerySet[Study]) -> list[Progress]:
     counted = studies.select_related("dataset").annotate(
         previews=Count("participations", filter=Q(participations__kind=Participation.Kind.PREVIEW)),
         arrived=Count("participations", filter=real),
-        finished=Count("participations__finished_at", filter=real),
+        finished=Count(
+            "participations__finished_at", filter=real & Q(participations__is_excluded=False)
+        ),
         simulated=Count(
             "participations", filter=Q(participations__kind=Participation.Kind.SIMULATED)
         ),
@@ -70,12 +84,18 @@ def step_url(study: Study, step: str) -> str:
 def step_page(
     request: HttpRequest, study: Study, step: str, tab: str = "", **context: Any
 ) -> HttpResponse:
-    """The Report step has several tabs, each with a template of its own."""
+    """A step may have several tabs, each with a template of its own."""
     (progress,) = progress_of(Study.objects.filter(pk=study.pk))
     reached = STEPS.index(progress.next_step)
     steps = [
         {"name": name, "url": step_url(study, name), "is_done": place < reached}
         for place, name in enumerate(STEPS)
+    ]
+    context["tabs"] = [
+        {"name": name, "title": title, "url": step_url(study, name)}
+        for name, title in _TABS.get(step, {}).items()
+        # A forced choice has no ratings to model.
+        if not (name == "model" and study.is_forced_choice)
     ]
     context |= {"study": study, "step": step, "tab": tab, "steps": steps, "progress": progress}
     return page(request, f"study/{tab or step}", study.dataset.project, **context)

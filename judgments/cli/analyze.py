@@ -26,8 +26,9 @@ def analyze(
     ] = None,
     baseline: shared.Baseline = None,
     task: Annotated[
-        str, Option(metavar="NAME", help="rating, magnitude or forced-choice.")
-    ] = "rating",
+        str | None, Option(metavar="NAME", help="rating, magnitude or forced-choice.")
+    ] = None,
+    sample: shared.Sample = "usable",
     pair: Annotated[
         list[str] | None, Option(metavar="COLUMN,COLUMN", help="A forced choice's two conditions.")
     ] = None,
@@ -63,6 +64,7 @@ def analyze(
         factors=comma_list(factors),
         baseline=column_values(baseline, "--baseline"),
         task=task,
+        sample=sample,
         points=points,
         method=method,
         replicates=replicates,

@@ -23,6 +23,7 @@ def fit(
     link: Annotated[str, Option(metavar="NAME", help="probit or logit.")] = "probit",
     coding: Annotated[str, Option(metavar="NAME", help="treatment or sum.")] = "treatment",
     baseline: shared.Baseline = None,
+    sample: shared.Sample = "usable",
     out: shared.Out = None,
     as_json: shared.Json = False,
 ) -> None:
@@ -34,6 +35,8 @@ def fit(
     with progress_bar() as bar:
         bar.add_task("Fitting", total=None)
         first = column_values(baseline, "--baseline")
-        model = sayso.fit(trials, formula, scale=scale, link=link, coding=coding, baseline=first)
+        model = sayso.fit(
+            trials, formula, scale=scale, link=link, coding=coding, baseline=first, sample=sample
+        )
     tell([*model.notices, *(f"Warning: {warning}" for warning in model.warnings if as_json)])
     present(model, title=file.name, as_json=as_json, out=out)

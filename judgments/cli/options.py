@@ -57,6 +57,9 @@ Sheet = Annotated[
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Such as cp1251.")]
 Signal = Annotated[list[str] | None, pairs_option("The sentences that should be accepted.")]
 Noise = Annotated[list[str] | None, pairs_option("Their controls; by default the rest.")]
+Sample = Annotated[
+    str, typer.Option(metavar="NAME", help="In a study's export: usable, balanced or everyone.")
+]
 Baseline = Annotated[list[str] | None, pairs_option("The level of a factor that comes first.")]
 By = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")

@@ -1,4 +1,4 @@
-"""The first administrator, and projects."""
+"""The first administrator, and projects with their members."""
 
 import secrets
 
@@ -32,3 +32,22 @@ def delete_project(project: Project) -> None:
     if project.datasets.exists():
         raise InputError("This project still has materials. Delete those first.")
     project.delete()
+
+
+@transaction.atomic
+def set_role(project: Project, username: str, role: str | None) -> None:
+    """Add a member or change their role; None takes them out. A project keeps an owner."""
+    Project.objects.select_for_update().get(pk=project.pk)
+    user = User.objects.filter(username=username).first()
+    if user is None:
+        raise InputError(
+            f"There is no account “{username}”. Check the spelling, or ask an administrator to "
+            "make one under Users."
+        )
+    owners = project.memberships.filter(role=Membership.Role.OWNER)
+    if role != Membership.Role.OWNER and list(owners.values_list("user", flat=True)) == [user.pk]:
+        raise InputError("A project needs an owner. Make someone else one first.")
+    if role is None:
+        project.memberships.filter(user=user).delete()
+    else:
+        project.memberships.update_or_create(user=user, defaults={"role": role})

@@ -11,7 +11,8 @@ from judgments.domain.datasets import target_levels
 from judgments.domain.exports import has_answers, trial_table
 from judgments.domain.imports import imported_trials
 from judgments.domain.jobs import store_result
-from judgments.domain.reports import analysis_options
+from judgments.domain.reports import analysis_options, rows_of_set
+from judgments.domain.sets import MaterialSet, sets_of
 from judgments.models import Dataset, ImportedResults, Job, Project, Study
 from judgments.models.studies import new_seed
 from sayso import InputError
@@ -25,13 +26,14 @@ _REPORT_EVERY_SECONDS = 0.5
 Progress = Callable[[int], None]
 
 
-def proposed_formula(study: Study) -> str:
-    """In a Latin square, every factor varies within participants and within item sets."""
-    crossed = {name: levels for name, levels in study.dataset.factors if len(levels) > 1}
+def proposed_formula(study: Study, materials: MaterialSet) -> str:
+    """A crossed factor varies within item sets, and within participants unless it is between."""
+    crossed = {name: levels for name, levels in materials.dataset.factors if len(levels) > 1}
     factors = dict(crossed)
-    if study.contrast_factor:
-        factors[study.contrast_factor] = target_levels(study.dataset)[study.contrast_factor]
-    return propose_formula(factors, {"participant": list(factors), "item": list(crossed)})
+    if factor := materials.contrast.contrast_factor:
+        factors[factor] = target_levels(materials.dataset)[factor]
+    within = [name for name in factors if name not in study.between]
+    return propose_formula(factors, {"participant": within, "item": list(crossed)})
 
 
 def proposed_for_import(results: ImportedResults) -> str:
@@ -42,12 +44,14 @@ def proposed_for_import(results: ImportedResults) -> str:
     return proposal(select_trials(imported_trials(results), **design))
 
 
-def start_model(source: Study | Dataset, *, simulated: bool = False, **options: str) -> Job:
+def start_model(
+    source: Study | Dataset, *, simulated: bool = False, set_number: int = 0, **options: str
+) -> Job:
     """``options`` are the formula, scale, link and coding of `sayso.fit`."""
     from sayso.stats.ordinal.formula import parse_formula
 
     parse_formula(options["formula"], options["scale"])
-    chosen = {"simulated": simulated, "fit": options}
+    chosen = {"simulated": simulated, "set": set_number, "fit": options}
     if isinstance(source, Dataset):
         return Job.objects.create(
             kind=MODEL, project=source.project, dataset=source, options=chosen
@@ -61,7 +65,11 @@ def start_model(source: Study | Dataset, *, simulated: bool = False, **options: 
 
 def fit_model(job: Job, report_progress: Progress) -> None:
     if job.study:
-        trials = trial_table([job.study], simulated=job.options["simulated"])
+        simulated, sets = job.options["simulated"], sets_of(job.study)
+        if job.options["set"] >= len(sets):
+            raise InputError("These materials are no longer in the study.")
+        where = rows_of_set(job.study, sets[job.options["set"]], simulated)
+        trials = trial_table([job.study], simulated=simulated, where=where)
     else:
         trials = imported_trials(ImportedResults.objects.get(dataset__jobs=job))
     model = sayso.fit(trials, **job.options["fit"], progress=_counting(report_progress))
@@ -72,7 +80,9 @@ def pilot_assumptions(
     study: Study, *, simulated: bool, groups: list[dict[str, str]]
 ) -> "sayso.Assumptions":
     """From two of a study's groups, given by their levels of the other factors."""
-    trials, options = trial_table([study], simulated=simulated), analysis_options(study)
+    own = sets_of(study)[0]
+    trials = trial_table([study], simulated=simulated, where=rows_of_set(study, own, simulated))
+    options = analysis_options(study, own)
     levels = trials[options["by"]].to_records(index=False).tolist()
     wanted = {tuple(group[name] for name in options["by"]) for group in groups}
     return sayso.assumptions_from_pilot(trials[[row in wanted for row in levels]], **options)

@@ -1,14 +1,15 @@
 """Store materials, and describe those that are stored."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from django.db import transaction
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Model, QuerySet
 
+from judgments.domain.sets import studies_using
 from judgments.domain.uploads import discard_files
-from judgments.models import Dataset, Item, Project, Stimulus
+from judgments.models import Dataset, Item, Project, RoundTrip, Stimulus
 from sayso import InputError
 from sayso.io.export import csv_lines
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from sayso import Materials
 
 _MOST_CLASSES = 12
+
+M = TypeVar("M", bound=Model)
 
 
 @transaction.atomic
@@ -44,8 +47,34 @@ def store_materials(
 
 
 @transaction.atomic
+def copy_dataset(original: Dataset) -> Dataset:
+    stimuli, items = list(stimuli_of(original)), list(original.items.all())
+    trips = list(RoundTrip.objects.filter(stimulus__item__dataset=original))
+    copy = Dataset.objects.get(pk=original.pk)
+    copy.pk, copy.name = None, f"{original.name[:193]} (copy)"
+    copy.save()
+    new_items = _insert_copies(items, lambda item: {"dataset_id": copy.pk})
+    new_stimuli = _insert_copies(stimuli, lambda s: {"item_id": new_items[s.item_id]})
+    _insert_copies(trips, lambda trip: {"stimulus_id": new_stimuli[trip.stimulus_id]})
+    for key in original.recordings.values_list("pk", flat=True):  # One in memory at a time.
+        _insert_copies([original.recordings.get(pk=key)], lambda _: {"dataset_id": copy.pk})
+    return copy
+
+
+def _insert_copies(rows: Sequence[M], changes: Callable[[M], dict[str, int]]) -> dict[int, int]:
+    """The key of each row's copy, by its own."""
+    if not rows:
+        return {}
+    model = type(rows[0])
+    names = [field.attname for field in model._meta.concrete_fields if not field.primary_key]
+    copies = [model(**{name: getattr(row, name) for name in names} | changes(row)) for row in rows]
+    model._default_manager.bulk_create(copies)
+    return {row.pk: copy.pk for row, copy in zip(rows, copies, strict=True)}
+
+
+@transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
-    if dataset.studies.exists():
+    if studies_using(dataset).exists():
         raise InputError("A study uses these materials, so they cannot be deleted.")
     for job in dataset.jobs.all():
         transaction.on_commit(partial(discard_files, job.options.get("files", [])))

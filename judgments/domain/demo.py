@@ -10,13 +10,12 @@ from django.db.models import F
 from django.utils import timezone
 
 import sayso
-from judgments.domain import round_trips, wording
+from judgments.domain import round_trips
 from judgments.domain.accounts import create_project
 from judgments.domain.datasets import store_materials
-from judgments.domain.enrolment import enrol_participant
+from judgments.domain.enrolment import Arrival, enrol_participant
 from judgments.domain.studies import create_study, publish_study
 from judgments.models import Dataset, Judgment, Participation, Project, Stimulus, Study, User
-from judgments.models.studies import CONFIDENCE_LABELS
 from judgments.paths import EXAMPLES
 from sayso.design.roundtrip import ORIGINAL, RoundTrip
 from sayso.design.simulation import SimulatedRater, decision_and_confidence
@@ -61,8 +60,7 @@ def _load_d_linking(project: Project, slug: str) -> None:
         dataset,
         title="Judging questions",
         slug=slug,
-        task=Study.Task.YES_NO,
-        labels=list(CONFIDENCE_LABELS),
+        task=Study.Task.CONFIDENCE,
         contrast_factor="grammaticality",
         signal=["grammatical"],
     )
@@ -108,14 +106,7 @@ def _load_round_trip(project: Project, slug: str) -> None:
 
 
 def _publish(dataset: Dataset, **settings: Any) -> Study:
-    study = create_study(
-        dataset,
-        question=wording.QUESTIONS[settings["task"]],
-        consent=wording.CONSENT,
-        instructions=wording.INSTRUCTIONS,
-        seed=SEED,
-        **settings,
-    )
+    study = create_study(dataset, seed=SEED, **settings)
     publish_study(study)
     return study
 
@@ -124,8 +115,13 @@ def _simulate(study: Study, people: int, goodness: Goodness) -> None:
     """Stored in bulk: an answer at a time would add seconds to the first start."""
     judgments = []
     for person in range(people):
-        sitting = enrol_participant(study, kind=Participation.Kind.SIMULATED, ticket=f"e/{person}")
-        rater = SimulatedRater(points=study.scale_points, seed=f"{study.seed}/{person}")
+        sitting = enrol_participant(
+            study,
+            kind=Participation.Kind.SIMULATED,
+            ticket=f"e/{person}",
+            arrival=Arrival(simulator="careful"),
+        )
+        rater = SimulatedRater(points=study.scale_points or 0, seed=f"{study.seed}/{person}")
         for trial in sitting.trials.select_related("stimulus__item").order_by("position"):
             made = rater.judge(goodness(trial.stimulus))
             judgment = Judgment(trial=trial, response=made.score, rt_ms=made.rt_ms)

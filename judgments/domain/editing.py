@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from judgments.domain.datasets import target_levels
+from judgments.domain.sets import sets_of, studies_using
 from judgments.domain.studies import redeal
 from judgments.models import Dataset, Item, Participant, RoundTrip, Stimulus, Study
 from sayso import InputError
@@ -21,11 +22,11 @@ def _editing(dataset: Dataset) -> Iterator[None]:
         locked = Dataset.objects.select_for_update().get(pk=dataset.pk)
         if not locked.is_ready or locked.kind == Dataset.Kind.IMPORTED:
             raise InputError("Only complete materials can be edited.")
-        studies = list(Study.objects.select_for_update().filter(dataset=dataset))
+        studies = list(studies_using(dataset).select_for_update(of=["self"]))
         if any(study.state != Study.State.DRAFT for study in studies):
             raise InputError(
                 "A published study uses these materials, so they are fixed. "
-                "Download them, and upload a changed copy."
+                "Copy the study with its materials, and change those."
             )
         # Only drafts get here, so these are previews and dry runs, which hold on to sentences.
         Participant.objects.filter(participations__study__in=studies).delete()
@@ -34,11 +35,9 @@ def _editing(dataset: Dataset) -> Iterator[None]:
             raise InputError("The last item set cannot go. Delete the materials instead.")
         levels = target_levels(dataset)
         for study in studies:
-            known = levels.get(study.contrast_factor, [])
-            if not {*study.signal, *study.noise} <= {*known}:
-                raise InputError(
-                    f"The study “{study}” needs every item's “{study.contrast_factor}”."
-                )
+            own = next(each.contrast for each in sets_of(study) if each.dataset.pk == dataset.pk)
+            if not {*own.signal, *own.noise} <= {*levels.get(own.contrast_factor, [])}:
+                raise InputError(f"The study “{study}” needs every item's “{own.contrast_factor}”.")
             redeal(study)
 
 

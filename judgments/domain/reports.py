@@ -11,40 +11,66 @@ from django.utils.safestring import SafeString
 
 import sayso
 from judgments.domain.datasets import target_levels
-from judgments.domain.exports import has_answers, judgments_of, trial_table
+from judgments.domain.exports import analysed_judgments, judgments_of, kind_of, trial_table
 from judgments.domain.imports import imported_trials
-from judgments.models import Dataset, ImportedResults, Study
+from judgments.domain.sets import SET_COLUMN, MaterialSet, sets_of
+from judgments.models import Dataset, Exclusion, ImportedResults, Participation, Study
 from judgments.rendering import Chapter, render_chapters
-from sayso.wording import counted, listed
+from sayso.wording import counted, listed, quoted
 
 _CACHE_SECONDS = 3600
+# Studies that differ in one of these asked something else, and are not pooled.
+_ASKED = (
+    *("task", "question", "labels", "reference", "reference_value", "pair_factor"),
+    *("presentation", "deadline_ms", "context_column", "prompt_column"),
+)
 
 
 def render_report(
-    studies: Sequence[Study], *, simulated: bool, **choices: Any
+    studies: Sequence[Study], *, simulated: bool, dataset: Dataset | None = None, **choices: Any
 ) -> SafeString | None:
-    """Studies of one dataset are pooled where they asked the same thing; None without answers.
+    """A chapter for each set of materials, or for ``dataset`` alone; None without answers.
 
-    ``choices`` are further arguments of `sayso.analyze`.
+    Studies are pooled where they asked the same thing of the same sets. ``choices`` are further
+    arguments of `sayso.analyze`.
     """
-    alike: dict[str, list[Study]] = defaultdict(list)
-    for s in studies:
-        if has_answers(s, simulated=simulated):
-            asked = [s.task, s.question, s.labels, s.contrast_factor, s.signal, s.noise]
-            alike[repr(asked)].append(s)
+    alike: dict[str, list[tuple[Study, MaterialSet]]] = defaultdict(list)
+    for study in studies:
+        sets, judgments = sets_of(study), analysed_judgments(study, simulated=simulated)
+        answered = judgments.values_list("trial__stimulus__item__dataset", flat=True).distinct()
+        asked = [getattr(study, name) for name in _ASKED]
+        asked += [(each.dataset.pk, each.as_fillers) for each in sets]
+        for each in sets:
+            if (
+                not each.as_fillers
+                and dataset in (None, each.dataset)
+                and each.dataset.pk in answered
+            ):
+                own = each.contrast
+                key = [asked, each.number, own.contrast_factor, own.signal, own.noise]
+                alike[repr(key)].append((study, each))
     if not alike:
         return None
 
     def render() -> SafeString:
-        titled = len(studies) > 1
         return render_chapters(
-            [_chapter(group, simulated, titled, choices) for group in alike.values()]
+            [_chapter(group, simulated, len(studies) > 1, choices) for group in alike.values()]
         )
 
-    # Answers are never changed, so their number and the latest one identify them.
-    data = judgments_of(studies, simulated=simulated).aggregate(Count("pk"), Max("received_at"))
-    key = repr([[s.pk for s in studies], alike, simulated, data, choices])
-    return _cached(key, render)
+    return _cached(repr([alike, _fingerprint(studies, simulated), choices]), render)
+
+
+def _fingerprint(studies: Sequence[Study], simulated: bool) -> list[object]:
+    """Answers and exclusions are only ever added or lifted, so counts identify them."""
+    sittings = Participation.objects.filter(study__in=studies, kind=kind_of(simulated))
+    return [
+        [(study.pk, study.places, study.rules_changed_at, simulated) for study in studies],
+        [(e.contrast.signal, e.contrast.noise) for study in studies for e in sets_of(study)],
+        judgments_of(studies, simulated=simulated).aggregate(Count("pk"), Max("received_at")),
+        Exclusion.objects.filter(participation__in=sittings).aggregate(
+            Count("pk"), Count("lifted_at")
+        ),
+    ]
 
 
 def render_import(results: ImportedResults, **choices: Any) -> SafeString | None:
@@ -63,44 +89,67 @@ def _cached(key: str, render: Callable[[], SafeString]) -> SafeString | None:
     return report
 
 
-def analysis_options(study: Study) -> dict[str, Any]:
+def analysis_options(study: Study, materials: MaterialSet) -> dict[str, Any]:
     """Signal against noise, within each combination of the other factors."""
-    factor, crossed = study.contrast_factor, [name for name, _ in study.dataset.factors]
-    if not factor:
+    own, crossed = materials.contrast, [name for name, _ in materials.dataset.factors]
+    if study.is_forced_choice:
+        is_paired = study.pair_factor in crossed
+        return {
+            "by": [
+                n for n in crossed if (n != study.pair_factor if is_paired else n in study.between)
+            ]
+        }
+    if not (factor := own.contrast_factor):
         return {}
-    others = [level for level in target_levels(study.dataset)[factor] if level not in study.signal]
+    others = [
+        level for level in target_levels(materials.dataset)[factor] if level not in own.signal
+    ]
     return {
-        "signal": {factor: study.signal},
-        "noise": {factor: study.noise or others},
+        "signal": {factor: own.signal},
+        "noise": {factor: own.noise or others},
         "by": [name for name in crossed if name != factor],
     }
 
 
-def _chapter(
-    studies: list[Study], simulated: bool, titled: bool, choices: dict[str, Any]
-) -> Chapter:
-    study, trials = studies[0], trial_table(studies, simulated=simulated)
-    remarks = []
-    if unfinished := trials.loc[trials["finished"] == "no", "participant"].nunique():
-        remarks.append(f"Includes {counted(unfinished, 'participant')} who did not finish (yet).")
+def rows_of_set(study: Study, materials: MaterialSet, simulated: bool) -> dict[str, list[str]]:
+    """The ``where`` that keeps one set of a study's several, with the sets of fillers."""
+    if len(sets := sets_of(study)) == 1:
+        return {}
+    judgments = judgments_of([study], simulated=simulated)
+    answered = set(judgments.values_list("trial__stimulus__item__dataset", flat=True).distinct())
+    fillers = [each.name for each in sets if each.as_fillers and each.dataset.pk in answered]
+    return {SET_COLUMN: [materials.name, *fillers]}
 
-    options = analysis_options(study)
-    if options:
-        factor = study.contrast_factor
+
+def _chapter(
+    group: list[tuple[Study, MaterialSet]], simulated: bool, titled: bool, choices: dict[str, Any]
+) -> Chapter:
+    studies, (study, materials) = [study for study, _ in group], group[0]
+    where = rows_of_set(study, materials, simulated)
+    trials = trial_table(studies, simulated=simulated, where=where)
+    remarks = [
+        f"The exclusion rules of {quoted(each)} were changed on {each.rules_changed_at:%d %B %Y}, "
+        "after the first participant had arrived."
+        for each in studies
+        if each.rules_changed_at and not simulated
+    ]
+    options = analysis_options(study, materials)
+    if "signal" in options:
+        factor = materials.contrast.contrast_factor
         seen = set(trials.loc[trials["role"] == "target", factor])
         for side in ("signal", "noise"):
             options[side] = {factor: [level for level in options[side][factor] if level in seen]}
         if not (options["signal"][factor] and options["noise"][factor]):
             remarks.append("Signal detection appears once signal and noise both have answers.")
             options = {}
-        elif study.dataset.kind == Dataset.Kind.ROUND_TRIP:
+        elif materials.dataset.kind == Dataset.Kind.ROUND_TRIP:
             unchanged = counted(int((trials["flags"] == "unchanged").sum()), "answer")
             remarks.append(
                 "Signal detection here shows how well people tell these versions apart. A "
                 "translated sentence need not be ungrammatical, and some come back unchanged "
                 f"({unchanged} here)."
             )
-    if not options:
+    if "signal" not in options:
         choices = choices | {"per_participant": False}
-    title = f"{study.task_summary}: {listed(studies)}" if titled else ""
+    title = f"{study.task_summary}: {listed(studies)}" if titled else materials.name * bool(where)
     return Chapter(sayso.analyze(trials, **options, **choices), title, remarks)

@@ -1,22 +1,135 @@
-"""Starting texts for a new study, which the researcher then edits."""
+"""What participants read: the texts that Sayso ships, and a study's own."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 from judgments.models import Study
+from judgments.paths import WORDING
 
-QUESTIONS = {
-    Study.Task.YES_NO: "Is this an acceptable sentence?",
-    Study.Task.LIKERT: "How natural is this sentence?",
-}
-LIKERT_ENDS = ("Completely unnatural", "Completely natural")
+LANGUAGES = ("en", "de", "es", "ru")
+_RIGHT_TO_LEFT = re.compile("ar|arc|ary|arz|apc|ckb|dv|fa|he|ks|prs|ps|sd|syr|ug|ur|yi")
+_RIGHT_TO_LEFT_SCRIPTS = {"adlm", "arab", "hebr", "nkoo", "rohg", "syrc", "thaa"}
 
-CONSENT = """\
-You are invited to take part in a study of how people judge sentences.
 
-We record your answers and how long each one takes. We do not ask for your name. Taking part is \
-voluntary, and you can stop at any time by closing this page; the answers given until then \
-are kept."""
+@dataclass(frozen=True, slots=True)
+class Catalogue:
+    """``groups`` has the buttons and messages, under the part of the study that shows them."""
 
-INSTRUCTIONS = """\
-You will read sentences one at a time. Judge each by whether it sounds like something that a \
-fluent speaker could say, and not by the rules that you learnt at school or by whether it is true.
+    name: str
+    consent: str
+    instructions: str
+    scale_ends: list[str]
+    confidence: list[str]
+    questions: dict[str, str]
+    groups: dict[str, dict[str, str]]
 
-There are no right or wrong answers. Go with your first impression."""
+    @property
+    def words(self) -> dict[str, str]:
+        return {key: text for group in self.groups.values() for key, text in group.items()}
+
+    def labels(self, task: str, points: int | None = None) -> list[str]:
+        if task == Study.Task.CONFIDENCE and points in (None, len(self.confidence)):
+            return list(self.confidence)
+        if task == Study.Task.CONFIDENCE:
+            return with_ends(self.confidence[0], self.confidence[-1], points or 0)
+        if task == Study.Task.LIKERT:
+            return with_ends(self.scale_ends[0], self.scale_ends[1], points or 7)
+        return list(self.scale_ends) if task == Study.Task.SLIDER else []
+
+
+def with_ends(first: str, last: str, points: int) -> list[str]:
+    return [first, *[""] * (points - 2), last]
+
+
+def shipped_language(tag: str) -> str | None:
+    primary = tag.split("-")[0].lower()
+    return primary if primary in LANGUAGES else None
+
+
+def catalogue(tag: str) -> Catalogue:
+    """English stands in for a language that Sayso does not have."""
+    return _load(shipped_language(tag) or "en")
+
+
+@cache
+def _load(language: str) -> Catalogue:
+    texts = tomllib.loads((WORDING / f"{language}.toml").read_text(encoding="utf-8"))
+    return Catalogue(groups=texts.pop("words"), **texts)
+
+
+def starting_texts(language: str, task: str) -> dict[str, Any]:
+    texts = catalogue(language)
+    return {
+        "question": texts.questions[task],
+        "labels": texts.labels(task),
+        "consent": texts.consent,
+        "instructions": texts.instructions,
+        "words": texts.words,
+    }
+
+
+def translate_untouched(study: Study, *, was: str) -> None:
+    """After a change of language, replace the texts that the researcher has not made their own."""
+    old, new = catalogue(was), catalogue(study.language)
+    for name in ("consent", "instructions"):
+        if getattr(study, name) == getattr(old, name):
+            setattr(study, name, getattr(new, name))
+    if study.question == old.questions[study.task]:
+        study.question = new.questions[study.task]
+    if study.labels == old.labels(study.task, len(study.labels)):
+        study.labels = new.labels(study.task, len(study.labels))
+    shipped = old.words
+    study.words = new.words | {k: text for k, text in study.words.items() if text != shipped.get(k)}
+
+
+def words_of(study: Study) -> dict[str, str]:
+    return catalogue(study.language).words | study.words
+
+
+def words_in_use(study: Study) -> dict[str, dict[str, str]]:
+    """The shipped English of what this study can show, by group."""
+    task = study.task
+    unused = {
+        f"{kind}_{other}" for kind in ("how", "keys") for other in Study.Task if other != task
+    }
+    conditional = {
+        "keys_yes_no": study.is_yes_no,
+        "keys_numbers": task in (Study.Task.CONFIDENCE, Study.Task.LIKERT),
+        "how_confident": study.has_confidence,
+        "yes no": study.is_yes_no or study.asks_questions,
+        "slider_unset slider_number": task == Study.Task.SLIDER,
+        "reference magnitude_needed": task == Study.Task.MAGNITUDE,
+        "how_timed": study.presentation == Study.Presentation.TIMED,
+        "how_self_paced next_word": study.presentation == Study.Presentation.SELF_PACED,
+        "how_audio recording listening play replay loading": study.has_audio,
+        "how_deadline too_slow": study.deadline_ms is not None,
+        "how_questions": study.asks_questions,
+        "right wrong": study.gives_feedback,
+        "about_you optional number_needed screened_out": bool(study.questionnaire),
+        "comment send comment_saved": study.asks_comment,
+    }
+    for keys, is_used in conditional.items():
+        unused = unused - {*keys.split()} if is_used else unused | {*keys.split()}
+    return {
+        title: {key: text for key, text in group.items() if key not in unused}
+        for title, group in catalogue("en").groups.items()
+    }
+
+
+def direction_of(tag: str) -> str:
+    """
+    >>> [direction_of(tag) for tag in ("he", "pt-BR", "az-Arab", "ug-Latn")]
+    ['rtl', 'ltr', 'rtl', 'ltr']
+    """
+    primary, *rest = tag.lower().split("-")
+    script = next((part for part in rest if len(part) == 4 and part.isalpha()), None)
+    is_rtl = script in _RIGHT_TO_LEFT_SCRIPTS if script else _RIGHT_TO_LEFT.fullmatch(primary)
+    return "rtl" if is_rtl else "ltr"
+
+
+def fill(text: str, **values: object) -> str:
+    """Not `str.format`: a researcher's stray brace must stay a brace."""
+    return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)

@@ -4,20 +4,21 @@ Like a real participant they see no conditions, so their answers are noise.
 """
 
 import json
+import random
 import re
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from math import ceil
 from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from sayso import InputError
-from sayso.design.simulation import SimulatedRater, decision_and_confidence
+from sayso.design.simulation import SimulatedAnswer, SimulatedRater, decision_and_confidence
 
 _PLAN = re.compile(rb'<script id="plan" type="application/json">(.*?)</script>', re.DOTALL)
 _FORM = {"Content-Type": "application/x-www-form-urlencoded"}
@@ -33,6 +34,7 @@ class Outcome:
     """``errors`` counts people who had to give up; a request that was repeated is a retry."""
 
     finished: int = 0
+    dropped: int = 0
     errors: int = 0
     retries: int = 0
     seconds: float = 0.0
@@ -46,6 +48,7 @@ class Outcome:
         ranked = sorted(self.latencies)
         return {
             "participants": self.finished,
+            "dropped": self.dropped,
             "acknowledged": self.acknowledged,
             "errors": self.errors,
             "retries": self.retries,
@@ -54,9 +57,24 @@ class Outcome:
         }
 
 
+@dataclass(frozen=True, slots=True)
+class Habits:
+    """The shares of people who quit midway, and who give one hasty answer throughout."""
+
+    dropout: float = 0.0
+    careless: float = 0.0
+    pause_seconds: float = 0.0
+
+
 class DryRun:
     def __init__(
-        self, link: str, *, seed: int, patience: float, on_trouble: Callable[[str], None]
+        self,
+        link: str,
+        *,
+        seed: int,
+        habits: Habits,
+        patience: float,
+        on_trouble: Callable[[str], None],
     ) -> None:
         try:
             url = urlsplit(link.strip())
@@ -73,7 +91,7 @@ class DryRun:
         self._connection_type = HTTPSConnection if url.scheme == "https" else HTTPConnection
         self._host, self._entry = url.netloc, f"{url.path.rstrip('/')}/?{url.query}"
         self._seed, self._patience, self._on_trouble = seed, patience, on_trouble
-        self._outcome = Outcome()
+        self._outcome, self._habits = Outcome(), habits
         self._told: set[str] = set()
         self._lock = threading.Lock()
         self._stopped = threading.Event()
@@ -92,20 +110,26 @@ class DryRun:
     def _take_part(self, person: int) -> None:
         # The standard library's client: one with more features would use up the CPU being measured.
         connection = self._connection_type(self._host, timeout=_TIMEOUT_SECONDS)
+        rng = random.Random(f"{self._seed}/{person}/habits")
+        quits, is_careless = (rng.random() < share for share in astuple(self._habits)[:2])
         try:
-            self._answer_all(connection, person, *self._enrol(connection))
+            page, plan = self._enrol(connection, is_careless)
+            forms = list(simulated_answers(plan, f"{self._seed}/{person}", is_careless))
+            self._send(connection, page, forms[: rng.randrange(len(forms))] if quits else forms)
         except _GaveUpError as error:
             self._tell_once(str(error))
             with self._lock:
                 self._outcome.errors += 1
         else:
             with self._lock:
-                self._outcome.finished += 1
+                self._outcome.finished += not quits
+                self._outcome.dropped += quits
         finally:
             connection.close()
 
-    def _enrol(self, connection: HTTPConnection) -> tuple[str, dict[str, Any]]:
+    def _enrol(self, connection: HTTPConnection, is_careless: bool) -> tuple[str, dict[str, Any]]:
         form = {"ticket": secrets.token_hex(16), "consent": "yes"}
+        form["simulator"] = "careless" if is_careless else "careful"
         status, page, _ = self._request(connection, self._entry, form)
         if status == 403:
             raise InputError("The study is closed. Reopen it on its Recruit page.")
@@ -116,17 +140,10 @@ class DryRun:
             raise _GaveUpError(f"The task page answered with status {status} and no sentences.")
         return page, json.loads(plan[1])
 
-    def _answer_all(
-        self, connection: HTTPConnection, person: int, page: str, plan: dict[str, Any]
-    ) -> None:
-        points = plan["points"] * (2 if plan["confidence"] else 1)
-        rater = SimulatedRater(points=points, seed=f"{self._seed}/{person}")
-        for position in range(plan["answered"] + 1, len(plan["sentences"]) + 1):
-            made = rater.judge()
-            form = {"position": position, "response": made.score, "rt_ms": made.rt_ms}
-            if plan["confidence"]:
-                yes, form["confidence"] = decision_and_confidence(made.score, plan["points"])
-                form |= {"response": int(yes), "confidence_rt_ms": made.confidence_rt_ms}
+    def _send(self, connection: HTTPConnection, page: str, forms: list[dict[str, Any]]) -> None:
+        for form in forms:
+            if self._habits.pause_seconds:
+                self._stopped.wait(self._habits.pause_seconds)
             sent = time.perf_counter()
             status, _, _ = self._request(connection, f"{page}answer/", form)
             if status != 200:
@@ -165,3 +182,28 @@ class DryRun:
             if trouble not in self._told:
                 self._told.add(trouble)
                 self._on_trouble(trouble)
+
+
+def simulated_answers(
+    plan: dict[str, Any], seed: str, is_careless: bool
+) -> Iterator[dict[str, Any]]:
+    task, levels, rng = plan["task"], plan["points"], random.Random(f"{seed}/extras")
+    points = {"yes_no_confidence": 2 * levels, "likert": levels, "slider": 100, "magnitude": 20}
+    rater = SimulatedRater(points=points.get(task, 2), seed=seed)
+    for position, trial in list(enumerate(plan["trials"], start=1))[plan["answered"] :]:
+        made = SimulatedAnswer(1, 150, 150) if is_careless else rater.judge()
+        form = {"position": position, "response": made.score}
+        form["rt_ms"] = min(made.rt_ms, plan["deadline_ms"] or made.rt_ms)
+        if task == "yes_no_confidence":
+            yes, form["confidence"] = decision_and_confidence(made.score, levels)
+            form |= {"response": int(yes), "confidence_rt_ms": made.confidence_rt_ms}
+        elif task == "yes_no":
+            form["response"] = made.score - 1
+        elif task == "magnitude":
+            form["response"] = 10 * made.score
+        if "question" in trial:
+            form["option"] = rng.randrange(len(trial.get("options", "ny")))
+        times = [str(round(rng.lognormvariate(5.9, 0.3))) for _ in trial.get("regions", [])]
+        yield (
+            form | {"reading_ms": ",".join(times)} if plan["presentation"] == "self_paced" else form
+        )

@@ -3,12 +3,21 @@
 from judgments.models.accounts import Membership, Project, User
 from judgments.models.imports import ImportedResults
 from judgments.models.jobs import Job
-from judgments.models.materials import Dataset, Item, RoundTrip, Stimulus
-from judgments.models.participation import Judgment, Participant, Participation, Trial
-from judgments.models.studies import StimulusList, Study
+from judgments.models.materials import Dataset, Item, Recording, RoundTrip, Stimulus
+from judgments.models.participation import (
+    Exclusion,
+    Judgment,
+    Participant,
+    Participation,
+    Profile,
+    Trial,
+)
+from judgments.models.studies import AddedSet, StimulusList, Study
 
 __all__ = [
+    "AddedSet",
     "Dataset",
+    "Exclusion",
     "ImportedResults",
     "Item",
     "Job",
@@ -16,7 +25,9 @@ __all__ = [
     "Membership",
     "Participant",
     "Participation",
+    "Profile",
     "Project",
+    "Recording",
     "RoundTrip",
     "Stimulus",
     "StimulusList",

@@ -18,6 +18,11 @@ class ProjectQuerySet(models.QuerySet["Project"]):
             return self
         return self.filter(memberships__user=user, memberships__role__in=roles)
 
+    def owned_by(self, user: User) -> "ProjectQuerySet":
+        if user.is_superuser:
+            return self
+        return self.filter(memberships__user=user, memberships__role=Membership.Role.OWNER)
+
 
 class Project(models.Model):
     name = models.CharField(max_length=200)

@@ -31,11 +31,12 @@ class Dataset(models.Model):
 
 
 class Item(models.Model):
-    """An item set. A filler or a practice sentence is an item with one stimulus."""
+    """An item set. A filler, a check or a practice sentence is an item with one stimulus."""
 
     class Role(models.TextChoices):
         TARGET = "target"
         FILLER = "filler"
+        CHECK = "check"
         PRACTICE = "practice"
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items")
@@ -67,3 +68,16 @@ class RoundTrip(models.Model):
     flags = models.CharField(max_length=200, blank=True)
     engine = models.CharField(max_length=200)
     engine_version = models.CharField(max_length=200)
+
+
+class Recording(models.Model):
+    """Sound for the sentences that name it. It is in the database, so a backup holds it too."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="recordings")
+    # Folded to lower case and without its folder, as `recording_name` does.
+    name = models.CharField(max_length=255)
+    content_type = models.CharField(max_length=40)
+    content = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="one_recording")]

@@ -5,7 +5,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from judgments.models.accounts import Project
-from judgments.models.materials import Stimulus
+from judgments.models.materials import Item, Stimulus
 from judgments.models.studies import StimulusList, Study
 
 
@@ -25,6 +25,11 @@ class Participation(models.Model):
         SIMULATED = "simulated"
         PREVIEW = "preview"
 
+    class Stage(models.TextChoices):
+        QUESTIONNAIRE = "questionnaire"
+        SCREENED_OUT = "screened_out"
+        TRIALS = "trials"
+
     study = models.ForeignKey(Study, models.PROTECT, related_name="participations")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="participations")
     stimulus_list = models.ForeignKey(StimulusList, models.PROTECT, related_name="participations")
@@ -32,6 +37,12 @@ class Participation(models.Model):
     # Counts arrivals of one kind. With the study's seed it fixes the order of the trials.
     number = models.PositiveIntegerField()
     token = models.CharField(max_length=64, unique=True)
+    stage = models.CharField(max_length=15, choices=Stage, default=Stage.TRIALS)
+    # Whether an Exclusion stands: kept here, since each enrolment counts by it.
+    is_excluded = models.BooleanField(default=False)
+    # A simulated person to whom no rule applies.
+    is_exempt = models.BooleanField(default=False)
+    needs_review = models.BooleanField(default=False)
     trial_count = models.PositiveIntegerField()
     answer_count = models.PositiveIntegerField(default=0)
     consented_at = models.DateTimeField(default=timezone.now)
@@ -52,9 +63,55 @@ class Participation(models.Model):
 
     @property
     def status(self) -> str:
+        if self.stage == Participation.Stage.SCREENED_OUT:
+            return "screened out"
+        if self.is_excluded:
+            return "excluded"
         if self.finished_at:
             return "finished"
         return "active" if self.expires_at > timezone.now() else "dropped"
+
+    def seed_for(self, choice: str) -> str:
+        return f"{self.study.seed}/{self.kind}/{self.number}/{choice}"
+
+
+class Profile(models.Model):
+    """What is known of a participation beside its trials. Apart, as each answer rewrites that."""
+
+    participation = models.OneToOneField(
+        Participation, models.CASCADE, primary_key=True, related_name="profile"
+    )
+    consent = models.TextField()
+    background = models.JSONField(default=dict)
+    comment = models.TextField(blank=True)
+    flags = models.JSONField(default=list)
+    # Keyed hashes, to notice a repeat: of a random mark in the browser, and of an ID as typed.
+    browser = models.CharField(max_length=32, blank=True, db_index=True)
+    identity = models.CharField(max_length=32, blank=True, db_index=True)
+    filled_hidden_field = models.BooleanField(default=False)
+
+
+class Exclusion(models.Model):
+    """Never deleted, only lifted. A rule has no author, and a person's decision has no rule."""
+
+    participation = models.ForeignKey(Participation, models.CASCADE, related_name="exclusions")
+    rule = models.CharField(max_length=100, blank=True)
+    reason = models.TextField()
+    author = models.CharField(max_length=150, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    lifted_at = models.DateTimeField(null=True, blank=True)
+    lifted_by = models.CharField(max_length=150, blank=True)
+    lift_reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["participation", "rule"],
+                condition=Q(lifted_at=None),
+                name="one_standing_exclusion",
+            )
+        ]
 
 
 class Trial(models.Model):
@@ -65,6 +122,11 @@ class Trial(models.Model):
     )
     position = models.PositiveIntegerField()
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="trials")
+    # A forced choice's second sentence.
+    other = models.ForeignKey(Stimulus, models.PROTECT, null=True, related_name="second_in")
+    # In this study, where a whole set of materials may serve as fillers.
+    role = models.CharField(max_length=10, choices=Item.Role)
+    block = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
         constraints = [
@@ -73,11 +135,23 @@ class Trial(models.Model):
 
 
 class Judgment(models.Model):
-    """Written once and never updated. ``response`` is a rating, or 1 for yes and 0 for no."""
+    """Written once and never updated.
+
+    ``response`` is a rating or an estimate; 1 for yes and 0 for no; 1 or 2 for the first or second
+    sentence; and None for a timeout.
+    """
 
     trial = models.OneToOneField(Trial, models.CASCADE, primary_key=True, related_name="judgment")
-    response = models.SmallIntegerField()
+    response = models.FloatField(null=True)
     confidence = models.PositiveSmallIntegerField(null=True)
     rt_ms = models.PositiveIntegerField(null=True)
     confidence_rt_ms = models.PositiveIntegerField(null=True)
+    question_response = models.TextField(blank=True)
+    question_rt_ms = models.PositiveIntegerField(null=True)
+    # The time on each word of self-paced reading, with spaces between.
+    reading_ms = models.TextField(blank=True)
+    replays = models.PositiveSmallIntegerField(default=0)
+    restarts = models.PositiveSmallIntegerField(default=0)
+    tab_leaves = models.PositiveSmallIntegerField(default=0)
+    is_scripted = models.BooleanField(default=False)
     received_at = models.DateTimeField(default=timezone.now)

@@ -1,12 +1,14 @@
-"""A task on a dataset, and its lists."""
+"""A task on one or more sets of materials, and its lists."""
 
 import secrets
+from dataclasses import fields
 
 from django.db import models
 
-from judgments.models.materials import Dataset, Stimulus
+from judgments.models.materials import Dataset
+from sayso.design.orders import Constraints, Slot
 
-CONFIDENCE_LABELS = ("Not confident", "Somewhat confident", "Very confident")
+SLIDER_POINTS = 100
 
 
 def new_seed() -> int:
@@ -22,14 +24,37 @@ def new_completion_code() -> str:
     return "".join(secrets.choice("ACDEFGHJKMNPQRTUVWXY34679") for _ in range(8))
 
 
-class Study(models.Model):
+class Contrasted(models.Model):
+    """An empty factor means no signal detection. An empty noise is the factor's other levels."""
+
+    contrast_factor = models.TextField(blank=True)
+    signal = models.JSONField(default=list, blank=True)
+    noise = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class Study(Contrasted):
     class Task(models.TextChoices):
-        YES_NO = "yes_no_confidence", "Yes/no with confidence"
+        CONFIDENCE = "yes_no_confidence", "Yes/no with confidence"
+        YES_NO = "yes_no", "Yes/no"
         LIKERT = "likert", "Likert scale"
+        SLIDER = "slider", "Slider"
+        FORCED_CHOICE = "forced-choice", "Forced choice"
+        MAGNITUDE = "magnitude", "Magnitude estimation"
+
+    class Presentation(models.TextChoices):
+        WHOLE = "whole", "The whole sentence"
+        TIMED = "timed", "Word by word, at a fixed rate"
+        SELF_PACED = "self_paced", "Word by word, self-paced"
+        AUDIO = "audio", "A recording"
+        AUDIO_AND_TEXT = "audio_text", "A recording, with the text"
 
     class State(models.TextChoices):
         DRAFT = "draft"
         PUBLISHED = "published"
+        PAUSED = "paused"
         CLOSED = "closed"
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
@@ -37,22 +62,60 @@ class Study(models.Model):
     slug = models.SlugField(max_length=60, unique=True)
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
 
-    task = models.CharField(max_length=30, choices=Task, default=Task.YES_NO)
+    task = models.CharField(max_length=30, choices=Task, default=Task.CONFIDENCE)
     question = models.CharField(max_length=300)
-    # One for each point of a Likert scale, possibly empty; or for each level of confidence.
+    # For each point of a scale, possibly empty; for each level of confidence; or a slider's ends.
     labels = models.JSONField(default=list)
+    reference = models.TextField(blank=True)
+    reference_value = models.PositiveIntegerField(default=100)
+    # A forced choice pairs versions that differ in this factor alone; if empty, any two.
+    pair_factor = models.TextField(blank=True)
+    no_key = models.CharField(max_length=1, default="f")
+    yes_key = models.CharField(max_length=1, default="j")
+
+    presentation = models.CharField(max_length=20, choices=Presentation, default=Presentation.WHOLE)
+    word_ms = models.PositiveIntegerField(default=300)
+    allows_replay = models.BooleanField(default=True)
+    deadline_ms = models.PositiveIntegerField(null=True, blank=True)
+    context_column = models.TextField(blank=True)
+    prompt_column = models.TextField(blank=True)
+    asks_questions = models.BooleanField(default=False)
+    gives_feedback = models.BooleanField(default=False)
+    break_every = models.PositiveIntegerField(null=True, blank=True)
+    shows_progress = models.BooleanField(default=True)
+
+    language = models.CharField(max_length=35, default="en")
+    direction = models.CharField(max_length=3, blank=True)
+    sentence_language = models.CharField(max_length=35, blank=True)
     consent = models.TextField(max_length=20_000)
     instructions = models.TextField(max_length=20_000)
+    debriefing = models.TextField(max_length=20_000, blank=True)
+    asks_comment = models.BooleanField(default=True)
+    # Every button and message, in full, so that a new Sayso does not reword a running study.
+    words = models.JSONField(default=dict)
+    # The fields of `domain.questionnaire.Question`, for each question.
+    questionnaire = models.JSONField(default=list)
+
+    between = models.JSONField(default=list)
+    items_per_list = models.PositiveIntegerField(null=True, blank=True)
+    block_column = models.TextField(blank=True)
+    # The blocks' names in the order of their numbers, and the text that opens each, by name.
+    blocks = models.JSONField(default=list)
+    block_texts = models.JSONField(default=dict)
+    shuffle = models.BooleanField(default=True)
+    shuffle_blocks = models.BooleanField(default=False)
+    fillers_first = models.PositiveIntegerField(default=0)
+    fillers_between = models.PositiveIntegerField(default=0)
+    longest_run = models.PositiveIntegerField(null=True, blank=True)
+    seed = models.PositiveIntegerField(default=new_seed)
+
+    # The fields of `sayso.stats.screening.Rules`. The report tells of a change after data came.
+    rules = models.JSONField(default=dict)
+    rules_changed_at = models.DateTimeField(null=True, blank=True)
+    places = models.PositiveIntegerField(null=True, blank=True)
+    idle_minutes = models.PositiveIntegerField(default=30)
     completion_code = models.CharField(max_length=100, default=new_completion_code)
 
-    # Empty for a study without signal detection. An empty noise is the factor's other levels.
-    contrast_factor = models.TextField(blank=True)
-    signal = models.JSONField(default=list, blank=True)
-    noise = models.JSONField(default=list, blank=True)
-
-    items_per_list = models.PositiveIntegerField(null=True, blank=True)
-    places = models.PositiveIntegerField(null=True, blank=True)
-    seed = models.PositiveIntegerField(default=new_seed)
     dry_run_key = models.CharField(max_length=40, default=new_key)
     preview_key = models.CharField(max_length=40, default=new_key)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -66,29 +129,81 @@ class Study(models.Model):
         return self.title
 
     @property
+    def is_draft(self) -> bool:
+        return self.state == Study.State.DRAFT
+
+    @property
     def has_confidence(self) -> bool:
-        return self.task == Study.Task.YES_NO
+        return self.task == Study.Task.CONFIDENCE
 
     @property
-    def has_end_labels_only(self) -> bool:
-        return not all(self.labels)
+    def is_yes_no(self) -> bool:
+        return self.task in (Study.Task.CONFIDENCE, Study.Task.YES_NO)
 
     @property
-    def scale_points(self) -> int:
-        return len(self.labels) * (2 if self.has_confidence else 1)
+    def is_forced_choice(self) -> bool:
+        return self.task == Study.Task.FORCED_CHOICE
+
+    @property
+    def has_audio(self) -> bool:
+        return self.presentation in (Study.Presentation.AUDIO, Study.Presentation.AUDIO_AND_TEXT)
+
+    @property
+    def is_word_by_word(self) -> bool:
+        return self.presentation in (Study.Presentation.TIMED, Study.Presentation.SELF_PACED)
+
+    @property
+    def needs_script(self) -> bool:
+        """A plain form can neither keep time nor stop a recording from being played again."""
+        plays_once = self.has_audio and not self.allows_replay
+        return self.is_word_by_word or self.deadline_ms is not None or plays_once
+
+    @property
+    def scale_points(self) -> int | None:
+        """None where answers are on no scale of points."""
+        points: dict[str, int] = {
+            Study.Task.CONFIDENCE: 2 * len(self.labels),
+            Study.Task.YES_NO: 2,
+            Study.Task.LIKERT: len(self.labels),
+            Study.Task.SLIDER: SLIDER_POINTS,
+        }
+        return points.get(self.task)
 
     @property
     def task_summary(self) -> str:
-        if self.has_confidence:
-            return self.get_task_display()
-        return f"{self.scale_points}-point scale"
+        if self.task == Study.Task.LIKERT:
+            return f"{self.scale_points}-point scale"
+        return self.get_task_display()
+
+    @property
+    def constraints(self) -> Constraints:
+        return Constraints(**{f.name: getattr(self, f.name) for f in fields(Constraints)})
+
+
+class AddedSet(Contrasted):
+    """Materials beside a study's own, in a Latin square of their own."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="added_sets")
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="additions")
+    as_fillers = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["study", "dataset"], name="one_addition")]
 
 
 class StimulusList(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="lists")
     number = models.PositiveIntegerField()
-    stimuli = models.ManyToManyField(Stimulus, related_name="lists")
+    # The list's levels of the factors that are between participants, in the study's order.
+    group = models.JSONField(default=list)
+    # The fields of a `Slot`, for each trial: enrolment then reads one row, however long the list.
+    entries = models.JSONField(default=list)
 
     class Meta:
         ordering = ["number"]
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_list_number")]
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [Slot(*entry) for entry in self.entries]

@@ -1,10 +1,14 @@
 from django.urls import path
 
-from judgments.web import views
+from judgments.web import entry, plain, task
 
 app_name = "participate"
 urlpatterns = [
-    path("s/<slug:slug>/", views.welcome, name="welcome"),
-    path("p/<slug:token>/", views.task, name="task"),
-    path("p/<slug:token>/answer/", views.answer, name="answer"),
+    path("s/<slug:slug>/", entry.welcome, name="welcome"),
+    path("p/<slug:token>/", task.page, name="task"),
+    path("p/<slug:token>/answer/", task.answer, name="answer"),
+    path("p/<slug:token>/about/", entry.background, name="background"),
+    path("p/<slug:token>/plain/", plain.trial, name="plain"),
+    path("p/<slug:token>/comment/", task.comment, name="comment"),
+    path("p/<slug:token>/sound/<int:position>/<int:side>/", task.sound, name="sound"),
 ]

@@ -38,7 +38,7 @@ def test_the_owner_reaches_every_page(owner, urls):
     statuses = {url: owner.get(url, follow=True).status_code for url in urls}
 
     only_post = {url.split("/")[-2] for url, status in statuses.items() if status != 200}
-    assert only_post == {"cancel", "resume", "publish", "close"}
+    assert only_post == {"cancel", "resume", "publish", "pause", "close", "recordings"}
 
 
 def test_nobody_signed_out_reaches_any(client, urls):
@@ -79,3 +79,21 @@ def test_researcher_pages_need_a_csrf_token_and_cannot_be_framed(project):
 
     assert client.post("/admin/projects/new/", {"name": "Forged"}).status_code == 403
     assert client.get("/admin/").headers["X-Frame-Options"] == "DENY"
+
+
+def test_only_owners_choose_members_and_the_last_owner_stays(owner, project):
+    url, first = f"/admin/projects/{project.pk}/members/", project.memberships.get().user.username
+    colleague = signed_in(User.objects.create_user("colleague"))
+
+    assert (
+        "no account “nobody”"
+        in owner.post(url, {"username": "nobody", "role": "editor"}, follow=True).text
+    )
+    owner.post(url, {"username": "colleague", "role": "editor"})
+    assert colleague.post(url, {"username": "colleague", "role": "owner"}).status_code == 403
+    assert colleague.post(f"/admin/projects/{project.pk}/delete/").status_code == 403
+    assert "needs an owner" in owner.post(url, {"username": first, "remove": ""}, follow=True).text
+
+    owner.post(url, {"username": "colleague", "role": "owner"})
+    colleague.post(url, {"username": first, "remove": ""})
+    assert owner.get(url).status_code == 404

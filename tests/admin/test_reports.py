@@ -1,7 +1,12 @@
 import re
 import shlex
 
+import pytest
+
 from judgments.domain.answers import Answer, record_judgment
+from judgments.domain.exclusions import exclude_participant, include_participant
+from judgments.domain.studies import add_set, publish_study, set_contrast, update_study
+from judgments.models import User
 from tests.commands import run
 from tests.factories import enrol, finish, make_dataset, make_study
 
@@ -21,7 +26,7 @@ def test_the_report_is_empty_then_partial_then_whole(owner, project):
     record_judgment(sitting.token, Answer(1, 1, 1))
     html = owner.get(url).text
     assert "once signal and noise both have answers" in html
-    assert "1 participant who did not finish" in html
+    assert "Nobody usable has finished yet" in html
 
     finish(sitting, sensible)
     assert "signal is “good” and noise is “bad”" in owner.get(url).text
@@ -65,8 +70,9 @@ def test_the_command_on_the_page_reproduces_its_tables(owner, project, tmp_path,
     study = make_study(project, likert=7, **CONTRAST)
     for person in range(8):
         finish(enrol(study), lambda s, n=person: ((s.pk * 3 + n) % 4 + 1 + 2 * sensible(s)[0],))
+    exclude_participant(study.participations.first(), author=User(username="ed"), reason="Asleep")
     page = owner.get(f"/admin/studies/{study.slug}/report/")
-    _, *arguments = shlex.split(page.context["command"])
+    _, *arguments = shlex.split(page.context["commands"][0])
     download = owner.get(f"/admin/studies/{study.slug}/trials.csv")
     (tmp_path / arguments[1]).write_bytes(download.getvalue())
     monkeypatch.chdir(tmp_path)
@@ -90,3 +96,78 @@ def test_a_plain_list_of_good_and_bad_sentences_gets_signal_detection(owner, pro
         "signal is “good” and noise is “bad”"
         in owner.get(f"/admin/studies/{study.slug}/report/").text
     )
+
+
+def row(html, name):
+    return re.findall("<td>(.*?)</td>", re.search(f">{name}</th>(.*?)</tr>", html)[1])
+
+
+def test_the_report_has_the_results_with_and_without_exclusions(owner, project):
+    study, author = (
+        make_study(dataset=make_dataset(project, b"item,x,text\n1,a,A\n2,a,B"), likert=7),
+        User(username="ed"),
+    )
+    sittings = [finish(enrol(study), lambda _, r=rating: (r,)) for rating in (7, 6, 1)]
+    record_judgment(enrol(study).token, Answer(1, 7))
+    url = f"/admin/studies/{study.slug}/report/"
+    assert "6 answers from 3" in owner.get(url).text
+
+    exclude_participant(sittings[2], author=author, reason="Asleep")
+    html = owner.get(url).text
+    assert "1 excluded and 1 unfinished" in html
+    assert [cell[:4] for cell in row(html, "target: mean")] == ["6.50", "5.00"]  # 26 / 4, 35 / 7
+    assert "7 answers from 4" in owner.get(f"{url}?sample=everyone").text
+
+    include_participant(sittings[2], author=author, reason="Was awake")
+    update_study(study, places=2, rules={"check_accuracy": 50})
+    assert "6 answers from 3" in owner.get(url).text
+    assert "4 answers from 2" in owner.get(f"{url}?sample=balanced").text
+    assert "after the first participant had arrived" in owner.get(url).text
+
+
+def test_each_set_has_a_chapter_with_the_shared_fillers(owner, project):
+    study = make_study(project, published=False, **CONTRAST)
+    add_set(
+        study, make_dataset(project, b"item,x,text\n1,a,A\n1,b,B\n2,a,C\n2,b,D"), as_fillers=False
+    )
+    add_set(study, make_dataset(project, b"One more.\nTwo more.\nThree more."), as_fillers=True)
+    set_contrast(study.added_sets.first(), contrast_factor="x", signal=["b"], noise=[])
+    publish_study(study)
+    finish(enrol(study), sensible)
+    html = owner.get(f"/admin/studies/{study.slug}/report/").text
+
+    assert re.findall('class="chapter">(.*?)<', html) == ["Pilot", "Pilot (2)"]
+    assert re.findall(r"(\d+) answers from 1 participant on (\d+)", html) == [
+        ("9", "9"),
+        ("5", "5"),
+    ]
+    assert re.findall("signal is “(.*?)”", html) == ["good", "b"]
+
+
+@pytest.mark.parametrize(
+    ("task", "good", "bad", "name", "cells"),
+    [
+        ("yes_no", 1, 0, "short_good", ["2", "1.00"]),
+        ("slider", 90, 20, "short_bad", ["2", "20.00"]),
+        ("magnitude", 200, 12.5, "long_bad", ["2", "12.50", "2.53"]),  # ln 12.5 = 2.526
+    ],
+)
+def test_each_kind_of_rating_is_analysed(owner, project, task, good, bad, name, cells):
+    study = make_study(project, task=task, **CONTRAST)
+    for _ in range(2):
+        finish(enrol(study), lambda s: (good if sensible(s)[0] else bad,))
+    html = owner.get(f"/admin/studies/{study.slug}/report/").text
+
+    assert row(html, name)[: len(cells)] == cells
+    assert "signal is “good”" in html
+
+
+def test_a_forced_choice_is_analysed_by_pair_whatever_the_sides(owner, project):
+    study = make_study(project, task="forced-choice", pair_factor="kind")
+    for _ in range(4):
+        finish(enrol(study), lambda first: (2 - sensible(first)[0],))
+    html = owner.get(f"/admin/studies/{study.slug}/report/").text
+
+    trials, share, *_ = row(html, "short: short_bad over short_good")
+    assert (trials, share[:5]) == ("8", "0.000")
+    assert "chosen on 50% of the trials" in html

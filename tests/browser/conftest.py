@@ -1,17 +1,36 @@
+from pathlib import Path
+
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests import needs
-from tests.commands import Server
+from tests.commands import Server, run
+from tests.factories import rows_of
 
+ROOT = Path(__file__).parents[2]
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     needs.chromium()
-    with Server("serve", tmp_path_factory.mktemp("browser")) as running:
+    folder = tmp_path_factory.mktemp("browser")
+    with Server("serve", folder) as running:
+        script = "from tests.browser.studies import build; build()"
+        run("--data-dir", folder / "data", "manage", "shell", "-c", script, PYTHONPATH=str(ROOT))
         yield running
+
+
+@pytest.fixture
+def stored(server):
+    """The exported trials of the latest participant of a study, once their page has ended."""
+
+    def read(page, slug):
+        expect(page.locator("#code")).to_have_text("THANKS42", timeout=20_000)
+        rows = rows_of(server.download(f"/admin/studies/{slug}/trials.csv"))
+        return [row for row in rows if row["participant"] == rows[-1]["participant"]]
+
+    return read
 
 
 # Per module: while Playwright's event loop runs, Django refuses database calls from other tests.
@@ -28,8 +47,8 @@ def open_page(browser):
     """Open pages in fresh profiles. A script error or a CSP violation fails the test."""
     contexts, faults = [], []
 
-    def open_(url, *, phone=False):
-        contexts.append(browser.new_context(**PHONE if phone else {}))
+    def open_(url, *, phone=False, **options):
+        contexts.append(browser.new_context(**PHONE if phone else {}, **options))
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))

@@ -4,16 +4,25 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.factories import rows_of
 
+AXE = Axe()
+
 
 def click(page, name):
     options = {"name": name, "exact": True}
-    page.get_by_role("button", **options).or_(page.get_by_role("link", **options)).first.click()
+    found = page.get_by_role("button", **options).or_(page.get_by_role("link", **options)).first
+    # Unlike a click, a tap does not wait for the page that it opens.
+    is_task_on_phone = page.viewport_size["width"] < 500 and "/p/" in page.url
+    found.tap() if is_task_on_phone else found.click()
 
 
-def start_project(page, server):
+def sign_in(page, server):
     page.get_by_label("Username").fill("admin")
     page.get_by_label("Password").fill(server.password)
     click(page, "Sign in")
+
+
+def start_project(page, server):
+    sign_in(page, server)
     click(page, "New project")
     page.get_by_label("Name").fill("Syntax")
     click(page, "Create project")
@@ -30,15 +39,16 @@ def describe_study(page, title, *, factor, signal, likert=None):
     page.get_by_label("Title").fill(title)
     if likert:
         page.get_by_label("Likert scale").check()
-        page.get_by_label("Points").fill(str(len(likert)))
+        page.get_by_label("Points", exact=True).fill(str(len(likert)))
         page.get_by_label("Labels").fill("\n".join(likert))
     page.get_by_label("Factor that tells signal from noise").select_option(label=factor)
     page.get_by_role("group", name="Signal").get_by_label(signal, exact=True).check()
-    page.get_by_label("Completion code").fill("THANKS42")
 
 
 def publish(page):
     click(page, "Go on to Recruit →")
+    page.get_by_label("Completion code").fill("THANKS42")
+    click(page, "Save")
     click(page, "Publish")
     return page.get_by_label("Study link").input_value()
 
@@ -65,7 +75,9 @@ def download_trials(page):
 def check_page(page):
     """No serious accessibility fault, and nothing wider than the screen."""
     page.wait_for_load_state()
-    found = Axe().run(page).response["violations"]
+    found = AXE.run(page, options={"resultTypes": ["violations"], "preload": False}).response[
+        "violations"
+    ]
     serious = [v for v in found if v["impact"] in ("serious", "critical")]
     assert [(v["id"], v["nodes"][0]["html"]) for v in serious] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]

@@ -1,12 +1,14 @@
 """From an upload to the report, in Chromium against `sayso serve`."""
 
+import re
 from itertools import cycle
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import needs
 from tests.browser import researcher as do
-from tests.factories import materials_csv
+from tests.factories import materials_csv, wav
 
 LABELS = ["Awful", "Odd", "Fine", "Perfect"]
 
@@ -77,6 +79,7 @@ def test_yes_no_with_confidence_by_keyboard(server, open_page):
     assert all(drawn)
 
 
+@pytest.mark.slow
 def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)
@@ -101,6 +104,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     assert [(row["text"], row["response"]) for row in do.download_trials(admin)] == pressed
 
 
+@pytest.mark.slow
 def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     needs.apertium()
     admin = open_page(server.url, phone=True)
@@ -136,6 +140,7 @@ def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     assert sorted(row["pivot"] for row in rows) == ["es", "es", "original", "original"]
 
 
+@pytest.mark.slow
 def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, open_page):
     admin = open_page(server.url, phone=True)
     do.start_project(admin, server)
@@ -149,6 +154,7 @@ def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, o
     do.check_page(admin)
 
 
+@pytest.mark.slow
 def test_old_results_are_imported_and_get_a_report(server, open_page):
     admin = open_page(server.url, phone=True)
     do.start_project(admin, server)
@@ -165,3 +171,83 @@ def test_old_results_are_imported_and_get_a_report(server, open_page):
     do.check_page(admin)
     do.click(admin, "Save and read the report")
     expect(admin.locator(".report")).to_contain_text("signal is “good”", timeout=30_000)
+
+
+@pytest.mark.slow
+def test_a_study_with_screening_audio_and_rules_is_made_without_scripting(server, open_page):
+    admin = open_page(server.url)
+    do.start_project(admin, server)
+    do.click(admin, "Members")
+    do.check_page(admin)
+    do.click(admin, "Syntax")
+    do.click(admin, "Upload materials")
+    do.choose_file(
+        admin,
+        "Materials file",
+        b"item,kind,audio,text\n1,good,a,A\n1,bad,b,B\n2,good,a,C\n2,bad,b,D",
+    )
+    do.click(admin, "Check the file")
+    do.click(admin, "Store the materials")
+    sounds = [{"name": f"{name}.wav", "mimeType": "audio/wav", "buffer": wav()} for name in "ab"]
+    admin.get_by_label("Audio files").set_input_files(sounds)
+    do.click(admin, "Upload the recordings")
+    do.describe_study(admin, "Heard", factor="kind", signal="good")
+    admin.get_by_label("Yes/no", exact=True).check()
+    do.click(admin, "Create the study")
+
+    def save_tab(tab, fields):
+        do.click(admin, tab)
+        for label, value in fields.items():
+            field = admin.get_by_label(label).first
+            is_select = field.evaluate("field => field.tagName") == "SELECT"
+            field.select_option(label=value) if is_select else field.fill(value)
+        do.check_page(admin)
+        do.click(admin, "Save")
+        expect(admin.get_by_role("status")).to_have_text("The changes are saved.")
+
+    do.click(admin, "Materials")
+    save_tab("Lists and order", {"Longest run": "1"})
+    do.click(admin, "Task")
+    save_tab("Presentation", {"Participants get": "A recording"})
+    save_tab("Texts", {"Debriefing": "It was about verbs."})
+    screening = {
+        "Screening": "Turn away those who give another answer",
+        "Answers that qualify": "Yes",
+    }
+    save_tab(
+        "Questionnaire", {re.compile("^Question$"): "Native?", "Options": "Yes\nNo"} | screening
+    )
+    save_tab("Exclusion rules", {"Share of one answer": "100"})
+    save_tab("Recruit", {"Places": "1"})
+    expect(admin.get_by_text("1 is not a multiple of 2 lists")).to_be_visible()
+    do.click(admin, "Preview")
+
+    page = open_page(do.publish(admin), phone=True)
+    do.click(page, "I agree to take part")
+    do.click(page, "Continue")
+    expect(page.get_by_role("alert")).to_have_text("Please answer this question.")
+    do.check_page(page)
+    page.get_by_label("Yes").check()
+    do.click(page, "Continue")
+    do.click(page, "Start")
+    for _ in range(2):
+        page.wait_for_timeout(450)
+        do.click(page, "Yes")
+    page.get_by_label("Is there anything").fill("Too quiet.")
+    do.click(page, "Send the comment")
+    expect(page.locator("#done")).to_contain_text(
+        re.compile("about verbs.*comment is saved", re.DOTALL), use_inner_text=True
+    )
+    do.check_page(page)
+
+    do.click(admin, "Monitor")
+    expect(admin.locator("#excluded")).to_have_text("1")
+    do.click(admin, "Participants")
+    do.check_page(admin)
+    admin.get_by_role("link", name="p0001").click()
+    expect(admin.get_by_text("Too quiet.")).to_be_visible()
+    do.check_page(admin)
+    admin.get_by_label("Reason").fill("Only two trials")
+    do.click(admin, "Include again")
+    do.click(admin, "Overview")
+    expect(admin.locator("#finished")).to_have_text("1 of 1")

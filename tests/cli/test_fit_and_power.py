@@ -51,6 +51,7 @@ def test_analyze_gives_comparisons_in_the_promised_shape():
     assert auc["p"] == auc["p_holm"] == pytest.approx(reference.R["rocs"]["delong"]["p"], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_power_from_assumed_and_from_pilot_values(tmp_path):
     sizes = ["--participants", "12", "--items", "16", "--simulations", "10"]
     assumed = run("power", "--difference", "2", *sizes, "--out", tmp_path)

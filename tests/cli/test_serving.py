@@ -64,6 +64,7 @@ def test_starting_the_demo_again_adds_nothing(demo):
     assert demo.password not in demo.output
 
 
+@pytest.mark.slow
 def test_a_dry_run_survives_a_killed_server_with_every_answer_stored_once(demo):
     def stored():
         return query(demo, "SELECT count(*) FROM judgments_judgment")[0][0]
@@ -85,6 +86,19 @@ def test_a_dry_run_survives_a_killed_server_with_every_answer_stored_once(demo):
     assert len({(row["participant"], row["position"]) for row in rows}) == len(rows)
     assert len(rows) == earlier_rows + outcome["acknowledged"]
     assert set(people_per_list(rows).values()) == {(64 + 40) // 8}
+
+
+def test_a_dry_run_can_have_dropouts_and_careless_people(demo):
+    def statuses():
+        rows = rows_of(demo.download("/admin/studies/round-trip/participants.csv?data=simulated"))
+        return Counter((row["finished"], row["same_answer"] == "100.0") for row in rows)
+
+    before, link = statuses(), demo.dry_run_link("round-trip")
+    done = run("simulate", link, "--participants", 12, "--dropout", 0.3, "--careless", 1, "--json")
+    outcome, added = json.loads(done.stdout), statuses() - before
+
+    assert 0 < outcome["dropped"] == 12 - outcome["participants"] < 12
+    assert (added["yes", True], added["yes", False]) == (outcome["participants"], 0)
 
 
 def test_a_dry_run_takes_a_likert_study(demo):

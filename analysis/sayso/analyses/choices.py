@@ -67,6 +67,8 @@ def _paired(trials: pd.DataFrame, pair: list[str], notices: list[str]) -> pd.Dat
             f"Name the one that chooses {quoted(pair[0])} with --yes."
         )
     left, right = trials[pair[0]], trials[pair[1]]
+    first = (trials["response"] == code[0]).mean()
+    notices.append(f"The sentence in {quoted(pair[0])} was chosen on {first:.0%} of the trials.")
     in_order = left < right
     return trials.assign(
         _chosen=left.where(in_order, right),

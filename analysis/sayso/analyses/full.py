@@ -12,7 +12,9 @@ from sayso.analyses.choices import Choices, analyze_choices
 from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
 from sayso.analyses.models import fit
 from sayso.analyses.options import DEFAULT_REPLICATES, Inference, check_choice
+from sayso.analyses.process import Process, describe_process
 from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
+from sayso.analyses.sample import Sample
 from sayso.analyses.selection import Columns, Contrast, Group, Selection, score, select_trials
 from sayso.design.proposal import propose_formula
 from sayso.errors import InputError
@@ -23,6 +25,7 @@ from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience, measure_gradience
 from sayso.stats.ordinal.model import OrdinalModel
 from sayso.stats.sdt.results import Comparison, Comparisons, Detection, Individual
+from sayso.wording import listed
 
 TASKS = ("rating", "magnitude", "forced-choice")
 
@@ -40,7 +43,8 @@ class Counts:
 class Analysis(Result):
     """``sdt``, ``gradience`` and ``choices`` have an entry per group.
 
-    ``intervals`` says how they were made, and ``notices`` what was chosen and left out.
+    ``intervals`` says how they were made, and ``notices`` what was chosen and left out. If
+    participants were left out, ``everyone`` is the same analysis with them.
     """
 
     n: Counts
@@ -52,7 +56,10 @@ class Analysis(Result):
     interactions: tuple[Interaction, ...]
     gradience: tuple[Gradience, ...]
     choices: tuple[Choices, ...]
+    process: Process
     model: OrdinalModel | None
+    sample: Sample
+    everyone: "Analysis | None"
     inference: Inference
     intervals: tuple[str, ...]
     simulated: bool
@@ -68,6 +75,8 @@ class Analysis(Result):
             | {name: [result.to_dict() for result in getattr(self, name)] for name in lists}
             | {"individuals": list(map(asdict, self.individuals))}
             | {"model": self.model.to_dict() if self.model else None}
+            | {"process": self.process.to_dict(), "sample": asdict(self.sample)}
+            | {"everyone": self.everyone.to_dict() if self.everyone else None}
             | {"intervals": list(self.intervals)}
             | {"notices": [*self.notices, *self.comparisons.notes]}
         )
@@ -118,7 +127,8 @@ def analyze(
     by: Columns = None,
     factors: Columns = None,
     baseline: Mapping[str, Values] | None = None,
-    task: str = "rating",
+    task: str | None = None,
+    sample: str = "usable",
     points: int | None = None,
     method: str = "two-way",
     replicates: int = DEFAULT_REPLICATES,
@@ -144,6 +154,10 @@ def analyze(
         those of ``by`` and ``signal`` or of the condition, and the level rated higher comes first.
     task
         ``rating`` covers yes/no, Likert and sliders. Else ``magnitude`` or ``forced-choice``.
+        By default the task that a study's export names, or else ``rating``.
+    sample
+        For a study's export: ``usable`` is those who finished and are not excluded, ``balanced``
+        those of them within their list's quota, and ``everyone`` all who answered.
     points
         The size of a scale that starts at 1, or at 0 if 0 occurs, in case its ends went unused.
     method, replicates, holm
@@ -165,16 +179,21 @@ def analyze(
     0.75
     """
     inference = Inference(method, replicates, holm, partial_auc, seed)
-    check_choice("task", task, TASKS)
     trials = as_trials(trials)
-    chosen = select_trials(trials, signal=signal, noise=noise, by=by, factors=factors)
+    own_task = _task_of_export(trials)
+    task = task or own_task
+    check_choice("task", task, TASKS)
+    design: dict[str, Any] = {"signal": signal, "noise": noise, "by": by, "factors": factors}
+    chosen = select_trials(trials, sample=sample, **design)
     chosen = ratings.with_logs(chosen) if task == "magnitude" else chosen
     baselines = _baselines(trials, chosen.contrast, as_choices(baseline, "baseline"))
     pair = [trial_column(trials, name) for name in trials.attrs.get("pair", [])]
+    if own_task == task == "forced-choice" and not pair:
+        pair = [trial_column(trials, f"{side}_condition") for side in ("first", "second")]
     if per_participant and not chosen.contrast:
         raise InputError("Results per participant need a --signal.")
 
-    found = _Found()
+    found, answers = _Found(), None
     if pair or task == "forced-choice":
         if chosen.contrast:
             raise InputError("A forced choice has no --signal: each trial holds both sentences.")
@@ -184,9 +203,17 @@ def analyze(
             rated = ratings.magnitudes(part, chosen.notices)
         else:
             rated = ratings.plain_ratings(part, score(part, points), chosen.notices)
+        if not on_scale:
+            answers = pd.Series(rated.raw if rated.log is None else rated.log, chosen.trials.index)
         _detect(found, rated, chosen, inference, per_participant)
         _describe_ratings(found, rated, on_scale, chosen, inference, baselines)
 
+    everyone = None
+    if chosen.sample.left_out:
+        same = design | asdict(inference)
+        everyone = analyze(
+            trials, sample="everyone", baseline=baseline, task=task, points=points, **same
+        )
     formula = proposal(chosen) if model == "auto" else model
     return Analysis(
         n=Counts(
@@ -202,12 +229,28 @@ def analyze(
         interactions=tuple(found.interactions),
         gradience=tuple(found.gradience),
         choices=tuple(found.choices),
-        model=fit(trials, formula, coding="sum", baseline=baseline) if formula else None,
+        process=describe_process(chosen, answers, inference.resampling),
+        model=fit(trials, formula, coding="sum", baseline=baseline, sample=sample)
+        if formula
+        else None,
+        sample=chosen.sample,
+        everyone=everyone,
         inference=inference,
         intervals=tuple(dict.fromkeys(filter(None, found.intervals))),
         simulated=chosen.is_simulated,
         notices=tuple(dict.fromkeys(chosen.notices)),
     )
+
+
+def _task_of_export(trials: pd.DataFrame) -> str:
+    named = set(trials["study_task"].dropna().unique()) if "study_task" in trials else set()
+    kinds = {task if task in TASKS else "rating" for task in named} or {"rating"}
+    if len(kinds) > 1:
+        raise InputError(
+            f"The tasks {listed(sorted(named))} cannot be analysed together. "
+            "Choose one with --where study_task=NAME."
+        )
+    return kinds.pop()
 
 
 def _baselines(

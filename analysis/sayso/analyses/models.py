@@ -34,6 +34,7 @@ def fit(
     link: str = "probit",
     coding: str = "treatment",
     baseline: Mapping[str, Values] | None = None,
+    sample: str = "usable",
     progress: Callable[[], None] = lambda: None,
 ) -> OrdinalModel:
     """Fit a cumulative link model, as R's ``ordinal::clm`` and ``clmm`` do.
@@ -52,6 +53,8 @@ def fit(
     coding
         ``treatment`` compares each level with the first in alphabetical order, or with its
         ``baseline``. ``sum`` compares each but the last with the mean.
+    sample
+        Whose answers in a study's export are fitted, as in `analyze`.
     progress
         Called at each step of the optimiser; it may raise to cancel the fit.
 
@@ -75,7 +78,9 @@ def fit(
     if outcome in column.values():
         raise InputError(f"{quoted(parsed.response)} cannot be on both sides of the “~”.")
 
-    chosen = select_trials(trials, uses_confidence=outcome is None, predictors=[*column.values()])
+    chosen = select_trials(
+        trials, uses_confidence=outcome is None, predictors=[*column.values()], sample=sample
+    )
     notices = chosen.notices
     if chosen.scale_columns:
         raise InputError(f"Choose one scale of {listed(chosen.scale_columns)} with --where.")

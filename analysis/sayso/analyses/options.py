@@ -16,6 +16,11 @@ METHODS = {
     "venkatraman": "Venkatraman, unpaired",
     "venkatraman-paired": "Venkatraman, paired",
 }
+SAMPLES = {
+    "usable": "Finished, and not excluded",
+    "balanced": "The same, up to each list’s quota",
+    "everyone": "Everyone who answered",
+}
 DEFAULT_REPLICATES = 1000
 MAX_REPLICATES = 20_000
 

@@ -125,7 +125,7 @@ def _standardised(trials: pd.DataFrame, values: Floats, notices: list[str]) -> F
     return z
 
 
-def _sampling(trials: pd.DataFrame, cells: Any, count: int, method: str) -> Sampling:
+def lenient_sampling(trials: pd.DataFrame, cells: Any, count: int, method: str) -> Sampling:
     """A method that was asked for must suit signal detection; here it may fall back."""
     try:
         return Sampling(cells, count, cluster_ids(trials), method)
@@ -141,7 +141,9 @@ def by_condition(
     One name may stand for several cells: for groups of people, or in several sets of materials.
     """
     trials = ratings.trials[ratings.trials["condition"].notna()]
-    apart = [c for c in dict.fromkeys(["materials", *chosen.by.values()]) if c in trials]
+    apart = [
+        c for c in dict.fromkeys(["materials", "material_set", *chosen.by.values()]) if c in trials
+    ]
     by_name = trials.groupby("condition")
     apart = [c for c in apart if len(trials) and by_name[c].nunique().max() > 1]
     names = join_levels([trials[column] for column in [*apart, "condition"]]).to_frame("condition")
@@ -154,7 +156,7 @@ def by_condition(
     groups.sort(key=lambda pair: pair[0]["condition"].startswith("filler"))
     rows = np.concatenate([found.index for _, found in groups])
     cells = np.arange(len(groups)).repeat([len(found) for _, found in groups])
-    sampling = _sampling(
+    sampling = lenient_sampling(
         ratings.trials[["participant", "item"]].iloc[rows], cells, len(groups), method
     )
     chosen.notices.extend(sampling.lone_notes(range(len(groups))))
@@ -202,7 +204,7 @@ def interactions(
     found = []
     for group, rows in panels:
         if len(np.unique(cells[rows.index])) == 4:
-            sampling = _sampling(rows, cells[rows.index], 4, method)
+            sampling = lenient_sampling(rows, cells[rows.index], 4, method)
             found.append(_interaction(group, levels, ratings, rows, sampling))
         else:
             where = f" for {', '.join(group.values())}" if group else ""

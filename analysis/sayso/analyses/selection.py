@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sayso.analyses.sample import Sample, take_sample
 from sayso.errors import InputError
 from sayso.io.cells import as_read, has_levels, join_levels, matching
-from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, plain
+from sayso.io.columns import is_reserved, plain
 from sayso.io.results.rating_lists import is_scale_column
 from sayso.io.results.reader import Values, as_choices, as_values, trial_column
 from sayso.stats.arrays import Codes
@@ -18,7 +19,7 @@ from sayso.wording import counted, listed, quoted
 
 MAX_GROUPS = 200
 _ROLE_COLUMNS = ("role", "type", "itemtype", "stimulustype", "sentencetype", "trialtype")
-_ROLES = {"filler": ["filler", "fillers"], "practice": ["practice", "training"]}
+_ROLES = {"filler": ["filler", "fillers"], "practice": ["practice", "training"], "check": ["check"]}
 
 Group = dict[str, str]
 Columns = str | Sequence[str] | None
@@ -48,6 +49,8 @@ class Selection:
     scale_columns: dict[str, str]
     skips_fillers: bool
     notices: list[str]
+    sample: Sample
+    timeouts: pd.DataFrame
 
     @property
     def is_simulated(self) -> bool:
@@ -88,6 +91,7 @@ def select_trials(
     factors: Columns = None,
     predictors: Sequence[str] = (),
     uses_confidence: bool = True,
+    sample: str = "usable",
 ) -> Selection:
     notices: list[str] = list(trials.attrs.get("notices", []))
     groups = {name: trial_column(trials, name) for name in as_values(by)}
@@ -107,7 +111,11 @@ def select_trials(
         trials["item"] = trials["text"]
         notices.append("There is no column of items, so each sentence counts as one.")
 
+    trials, people = take_sample(trials, sample, notices)
     trials = leave_out(trials, has_role(trials, "practice"), "for practice", notices)
+    trials = leave_out(trials, has_role(trials, "check"), "that checked attention", notices)
+    timeouts = trials[trials["timed_out"] == "yes"] if "timed_out" in trials else trials[:0]
+    timeouts = timeouts[timeouts["response"].isna()]
     trials = leave_out(trials, trials["response"].isna(), "with no response", notices)
     if uses_confidence and trials["confidence"].notna().any():
         if trials["response"].nunique() > 2:
@@ -133,7 +141,17 @@ def select_trials(
             notices.append(f"In no group, as {quoted(name)} is empty: {counted(blank, 'trial')}.")
     if not crossed and len(declared) < 2:
         declared = _with_factors_of_condition(tested, declared)
-    return Selection(trials, contrast, unasked | groups, declared, scales, skips_fillers, notices)
+    return Selection(
+        trials,
+        contrast,
+        unasked | groups,
+        declared,
+        scales,
+        skips_fillers,
+        notices,
+        people,
+        timeouts,
+    )
 
 
 def score(trials: pd.DataFrame, points: int | None) -> Scores:
@@ -200,7 +218,7 @@ def _skips_fillers(
 
 def _with_factors_of_condition(trials: pd.DataFrame, declared: dict[str, str]) -> dict[str, str]:
     """Add the columns that the condition fixes, as long as each splits the design further."""
-    others = [c for c in trials if c not in (*TRIAL_COLUMNS, *STUDY_COLUMNS, *declared.values())]
+    others = [c for c in trials if not is_reserved(c) and c not in declared.values()]
     candidates = [c for c in others if has_levels(trials[c]) and not is_scale_column(trials[c])]
     design = trials[["condition", *candidates]].dropna(subset="condition").drop_duplicates()
     found: list[str] = []

@@ -1,10 +1,15 @@
-"""Latin-square lists, and the order in which one participant sees a list."""
+"""Latin-square lists, for single sentences and for pairs."""
 
-import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from math import lcm
 from typing import TypeVar
 
+from sayso.errors import InputError
+
 T = TypeVar("T")
+
+MAX_LISTS = 2000
 
 
 def latin_square(item_sets: Sequence[Sequence[T]], per_list: int | None = None) -> list[list[T]]:
@@ -28,6 +33,41 @@ def latin_square(item_sets: Sequence[Sequence[T]], per_list: int | None = None) 
     ]
 
 
-def trial_order(practice: Sequence[T], trials: Sequence[T], *, seed: str) -> list[T]:
-    """Practice comes first, as written; everything else is shuffled."""
-    return [*practice, *random.Random(seed).sample(trials, len(trials))]
+def join_lists(sets: Sequence[Sequence[Sequence[T]]]) -> list[list[T]]:
+    """The fewest lists on which every set of materials goes through its own lists equally often.
+
+    >>> ["".join(each) for each in join_lists([["a", "b"], ["x", "y", "z"]])]
+    ['ax', 'by', 'az', 'bx', 'ay', 'bz']
+    """
+    count = lcm(*map(len, sets))
+    check_list_count(count)
+    return [[entry for lists in sets for entry in lists[n % len(lists)]] for n in range(count)]
+
+
+def check_list_count(count: int) -> None:
+    if count > MAX_LISTS:
+        raise InputError(
+            f"Balancing this design takes {count:,} lists; the limit is {MAX_LISTS:,}. Give each "
+            "participant more item sets, or use fewer conditions or sets of materials."
+        )
+
+
+def ordered_pairs(versions: Sequence[T], may_pair: Callable[[T, T], bool]) -> list[tuple[T, T]]:
+    """Each pair both ways round, side by side, so that a Latin square balances the sides too.
+
+    >>> ordered_pairs("abc", lambda x, y: x == "a")
+    [('a', 'b'), ('b', 'a'), ('a', 'c'), ('c', 'a')]
+    """
+    pairs = [(a, b) for a, b in combinations(versions, 2) if may_pair(a, b)]
+    return [pair for a, b in pairs for pair in ((a, b), (b, a))]
+
+
+def pair_up(good: Sequence[T], bad: Sequence[T], others: Sequence[T]) -> list[tuple[T, T]]:
+    """Pair single sentences in their order, good with bad first. An odd one is left out.
+
+    >>> pair_up("AB", "a", "xy")
+    [('A', 'a'), ('B', 'x')]
+    """
+    matched = min(len(good), len(bad))
+    rest = [*good[matched:], *bad[matched:], *others]
+    return [*zip(good, bad, strict=False), *zip(rest[::2], rest[1::2], strict=False)]

@@ -9,16 +9,17 @@ from sayso.wording import listed, quoted
 TRIAL_COLUMNS = ("participant", "item", "condition", "text", "response", "confidence", "rt_ms")
 # What a study's export adds after its factors.
 STUDY_COLUMNS = (
-    "role",
-    "confidence_rt_ms",
-    "scale_points",
-    "study",
-    "list",
-    "position",
-    "finished",
-    "simulated",
-    "answered_at",
+    *("role", "confidence_rt_ms", "scale_points", "study", "list", "position", "finished"),
+    *("simulated", "answered_at", "study_task", "as_expected", "excluded", "exclusion_reason"),
+    *("surplus", "tab_leaves", "restarts"),
 )
+# And these, where the study has what they describe.
+OPTION_COLUMNS = (
+    *("material_set", "block_number", "timed_out", "reading_ms", "replays"),
+    *("question_response", "question_correct", "question_rt_ms"),
+    *("second_text", "first_condition", "second_condition", "chosen"),
+)
+BACKGROUND = "background_"  # Before the name of each question about the participant.
 
 # In order of preference, as `plain` spells them.
 USUAL_NAMES = {
@@ -62,3 +63,8 @@ def find_column(columns: Iterable[str], name: str) -> str:
     raise NoColumnError(
         f"There is no column {quoted(name)}. The columns are {listed(columns, 30)}."
     )
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a study's export may have a column of this name for itself."""
+    return name in (*TRIAL_COLUMNS, *STUDY_COLUMNS, *OPTION_COLUMNS) or name.startswith(BACKGROUND)

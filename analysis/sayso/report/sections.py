@@ -7,6 +7,7 @@ from sayso.analyses.planning import Power
 from sayso.report import detection, ratings
 from sayso.report.models import model_section, power_section
 from sayso.report.parts import Section
+from sayso.report.process import exclusions_section, process_sections
 from sayso.result import Result
 from sayso.stats.ordinal.model import OrdinalModel
 from sayso.stats.sdt.results import Comparisons, Detection
@@ -41,6 +42,9 @@ def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
         sections.append(model_section(analysis.model))
     if analysis.gradience:
         sections.append(ratings.gradience_section(analysis.gradience))
+    sections += process_sections(analysis.process)
+    if analysis.everyone:
+        sections.append(exclusions_section(analysis, analysis.everyone))
     if analysis.individuals:
         sections.append(detection.individuals_section(analysis.individuals))
     return sections

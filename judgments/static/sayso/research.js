@@ -36,17 +36,24 @@ for (const form of document.querySelectorAll("form[method=post]")) {
   });
 }
 
-const study = document.getElementById("study-form");
-if (study) {
-  const questions = data("questions");
-  const { task, question } = study.elements;
-  for (const radio of task) {
-    radio.addEventListener("change", () => {
-      if (Object.values(questions).includes(question.value)) question.value = questions[task.value];
-    });
-  }
-  keepInStep(study, () => {
-    for (const name of ["points", "labels"]) field(name).hidden = task.value !== "likert";
+// A field is shown only for the values of other fields that give it a meaning.
+for (const script of document.querySelectorAll("[data-shown-when] > script")) {
+  const scope = script.parentElement;
+  const own = (name) => scope.querySelector(`[data-field="${name}"]`);
+  const valueOf = (name) => own(name).querySelector("select, :checked")?.value;
+  keepInStep(scope, () => {
+    for (const [name, needs] of Object.entries(JSON.parse(script.textContent))) {
+      own(name).hidden = !needs.every(([other, values]) => values.includes(valueOf(other)));
+    }
+  });
+}
+
+if (document.getElementById("placeholders")) {
+  const { form } = field("task").querySelector("input");
+  keepInStep(form, () => {
+    const texts = data("placeholders");
+    const shipped = (texts[form.elements.language?.value] ?? Object.values(texts)[0])[form.elements.task.value];
+    for (const name of ["question", "labels"]) form.elements[name].placeholder = shipped[name];
   });
 }
 

@@ -1,10 +1,11 @@
-// Local storage that may be blocked or full. Everything works without it, only less forgivingly.
+// Local storage may be blocked or full. The tab's own history entry then holds the values, which
+// still carries them over a reload and the back button.
 
 export function recall(key) {
   try {
-    return JSON.parse(localStorage.getItem(key));
+    return JSON.parse(localStorage.getItem(key)) ?? history.state?.[key] ?? null;
   } catch {
-    return null;
+    return history.state?.[key] ?? null;
   }
 }
 
@@ -12,6 +13,16 @@ export function remember(key, value) {
   try {
     if (value === null) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(value));
+    if (history.state?.[key]) keepInHistory(key, null);
+  } catch {
+    if (value !== null || history.state?.[key]) keepInHistory(key, value);
+  }
+}
+
+function keepInHistory(key, value) {
+  const { [key]: _, ...others } = history.state ?? {};
+  try {
+    history.replaceState(value === null ? others : { ...others, [key]: value }, "");
   } catch {
     // The page still holds the value.
   }

@@ -1,120 +1,201 @@
-// Shows the trials and times each step. The next sentence never waits for the network.
+// Takes a participant through the trials. The next sentence never waits for the network.
+import "./ending.js";
+import { freshEntry } from "./entries.js";
 import { Outbox } from "./outbox.js";
+import { fill, present, showWhole, write } from "./present.js";
+import { load, loadAhead, replay, silence } from "./sounds.js";
+import { ask, byId, interrupt, showScreen, until } from "./steps.js";
+import { recall, remember } from "./storage.js";
+import { channel } from "./tabs.js";
 
-const DOUBLE_CLICK_MS = 400;
-const CHORD_MS = 100;
+const FEEDBACK_WAIT_MS = 3000;
 
-const byId = (id) => document.getElementById(id);
 const plan = JSON.parse(byId("plan").textContent);
-const total = plan.sentences.length;
+const total = plan.trials.length;
+const usualPrompt = byId("prompt").textContent;
+// The answer in the making is kept too, so that a reload does not ask a step twice.
+const DRAFT = `sayso${location.pathname}draft`;
 
-let position = 0; // The trial on the screen, from 1.
-let step = null; // The group of buttons that is waiting for an answer.
-let shownAt = 0;
-let decision = null;
-let held = null; // The key of the last answer, while it is down.
+let draft = null;
+let position = 0; // The trial that is up, from 1.
+let isAway = false;
+let isElsewhere = false;
+let onReceipt = () => {};
 
 const outbox = new Outbox(`${location.pathname}answer/`, plan.answered, {
-  stored(receipt) {
-    if (receipt.completion_code !== null) {
-      byId("code").textContent = receipt.completion_code;
-      byId("progress").value = total;
-      showScreen("done");
-    } else if (receipt.answered >= position) {
-      nextTrial(); // Another tab is further on.
+  stored(receipt, sent) {
+    if (receipt.ending) {
+      stop("done");
+      byId("done").innerHTML = receipt.ending; // Written and escaped by our server.
+      byId("done").focus();
+      showProgress(total);
+    } else if (receipt.answered > sent && receipt.answered >= position && !isElsewhere) {
+      stop("trial"); // Another device is further on.
+      run();
+    } else {
+      onReceipt(receipt, sent);
     }
   },
-  connected: (isUp) => (byId("offline").hidden = isUp),
-  refused: () => showScreen("refused"),
+  refused: () => stop("refused"),
 });
 
-function showScreen(id) {
-  step = null;
-  for (const screen of document.querySelectorAll("main > section")) screen.hidden = screen.id !== id;
+function stop(screen) {
+  interrupt();
+  silence();
+  draft = null;
+  showScreen(screen);
 }
 
-function showStep(id) {
-  for (const each of document.querySelectorAll(".step")) each.hidden = each.id !== id;
-  step = byId(id);
-  step.focus({ preventScroll: true }); // Or Enter would press the last button again.
-  // The clock starts with the frame that draws the step.
-  const asked = (shownAt = performance.now());
-  requestAnimationFrame(() => {
-    if (shownAt === asked) shownAt = performance.now();
-  });
+function showProgress(done) {
+  if (byId("progress")) byId("progress").value = done;
+}
+
+function note(values) {
+  remember(DRAFT, Object.assign(draft, values));
+}
+
+async function answerTo(id, options) {
+  const given = await ask(id, options);
+  if (navigator.webdriver || given?.isTrusted === false) draft.scripted = 1;
+  return given;
 }
 
 function phase() {
-  if (position <= plan.practice) return `Practice ${position} of ${plan.practice}`;
-  const isFirstReal = plan.practice > 0 && position === plan.practice + 1;
-  return isFirstReal ? "Practice is over; the study starts here." : "";
+  if (position <= plan.practice) return fill(plan.words.practice, { number: position, count: plan.practice });
+  return plan.practice > 0 && position === plan.practice + 1 ? plan.words.practice_over : "";
 }
 
-function nextTrial() {
-  position = outbox.given + 1;
-  byId("progress").value = outbox.given;
-  if (position > total) return showScreen("saving");
-  showScreen("trial");
-  byId("sentence").textContent = plan.sentences[position - 1];
-  byId("phase").textContent = phase();
-  showStep("response");
+async function notify(verdict, explanation, tone = "") {
+  write("verdict", verdict);
+  write("explanation", explanation);
+  byId("verdict").className = tone;
+  await ask("notice");
 }
 
-function choose(button, event) {
-  const value = Number(button.dataset.value);
-  const elapsed = Math.max(0, Math.round(event.timeStamp - shownAt));
-  if (step.id === "confidence") {
-    outbox.add({ ...decision, confidence: value, confidence_rt_ms: elapsed });
-  } else {
-    decision = { position, response: value, rt_ms: elapsed };
-    if (plan.confidence) return showStep("confidence");
-    outbox.add(decision);
+async function judge(trial) {
+  if (!draft.is_presented) {
+    const measured = await present(plan, trial, position);
+    if (!measured) {
+      stop("refused");
+      return until(() => {});
+    }
+    // A sentence that went by is not shown again after a reload. A recording is heard again.
+    note({ ...measured, is_presented: Boolean(trial.regions) });
   }
-  nextTrial();
+  showWhole(plan, trial);
+  byId("prompt").textContent = trial.prompt ?? usualPrompt;
+  offerReplay(plan.allows_replay && trial.sounds?.includes(true));
+  const entry = freshEntry(plan.words.slider_unset);
+  const given = await answerTo("response", { deadline: plan.deadline_ms, ...entry });
+  offerReplay(false);
+  note(given ? { response: given.value, rt_ms: given.ms } : { timed_out: 1 });
+  if (given) return;
+  // Waiting for a key also keeps the trials from running out while nobody is there.
+  showWhole(plan, {});
+  await notify(plan.words.too_slow, "", "wrong");
 }
 
-function buttonForKey(event) {
-  const buttons = [...step.querySelectorAll("button")];
-  const withKey = (key) => buttons.find((button) => button.dataset.key === key.toLowerCase());
-  if (/^[a-z0-9]$/i.test(event.key)) return withKey(event.key);
-  // Cyrillic or French layouts type something else on these keys, so go by the key's place.
-  const place = /^(?:Key|Digit|Numpad)(.)$/.exec(event.code);
-  return place && withKey(place[1]);
+function offerReplay(isOffered) {
+  if (byId("replay")) byId("replay").hidden = !isOffered;
+  if (!isOffered) silence();
 }
 
-document.addEventListener("keydown", (event) => {
-  if (!step || event.ctrlKey || event.metaKey || event.altKey) return;
-  const button = buttonForKey(event);
-  if (!button) return;
-  event.preventDefault();
-  // A finger that lands on two keys would answer the next sentence too.
-  const isChord = held && step.id === held.step && event.timeStamp - held.since < CHORD_MS;
-  if (event.repeat || isChord) return;
-  held = { code: event.code, step: step.id, since: event.timeStamp };
-  choose(button, event);
-});
+async function askQuestion(trial) {
+  showWhole(plan, { texts: [trial.question] });
+  byId("options").querySelectorAll("button").forEach((button, index) => {
+    button.lastElementChild.textContent = trial.options?.[index] ?? "";
+    button.hidden = index >= (trial.options?.length ?? 0);
+  });
+  const given = await answerTo(trial.options ? "options" : "yes-or-no");
+  note({ option: given.value, option_rt_ms: given.ms });
+}
 
-document.addEventListener("keyup", (event) => {
-  if (event.code === held?.code) held = null;
-});
+// Right answers stay on the server, so practice alone waits for it, and not for long.
+async function giveFeedback(trial) {
+  const feedback = await until((done) => {
+    onReceipt = (receipt, sent) => sent === position && done(receipt.feedback);
+    setTimeout(done, FEEDBACK_WAIT_MS);
+  });
+  if (!feedback) return;
+  showWhole(plan, trial);
+  const tone = { true: "right", false: "wrong" }[feedback.is_right];
+  await notify(plan.words[tone], feedback.text, tone);
+}
 
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("button[data-value]");
-  // The second half of a double click would answer a step that nobody has read.
-  const isEcho = event.detail > 1 && event.timeStamp - shownAt < DOUBLE_CLICK_MS;
-  if (!button || !step?.contains(button)) return;
-  if (isEcho) step.focus({ preventScroll: true });
-  else choose(button, event);
-});
+async function take(trial) {
+  const kept = recall(DRAFT);
+  if (kept?.position !== position && "pause" in trial) await ask(`pause-${trial.pause}`);
+  draft = kept?.position === position ? { ...kept, restarts: (kept.restarts ?? 0) + 1 } : { position };
+  note({});
+  showScreen("trial");
+  write("phase", phase());
+  write("status", "");
+
+  if (!("response" in draft || draft.timed_out)) await judge(trial);
+  if (plan.task === "yes_no_confidence" && !draft.timed_out && !draft.confidence) {
+    showWhole(plan, trial);
+    const given = await answerTo("confidence");
+    note({ confidence: given.value, confidence_rt_ms: given.ms });
+  }
+  if (trial.question && !("option" in draft)) await askQuestion(trial);
+
+  const { is_presented: _, ...answer } = draft;
+  outbox.add(answer);
+  remember(DRAFT, (draft = null));
+  if (trial.has_feedback) await giveFeedback(trial);
+}
+
+async function run() {
+  while ((position = outbox.given + 1) <= total) {
+    showProgress(outbox.given);
+    loadAhead(plan.trials, position);
+    await take(plan.trials[position - 1]);
+  }
+  showProgress(total);
+  showScreen("saving");
+}
+
+function leave() {
+  if (!isAway && draft) draft.tab_leaves = (draft.tab_leaves ?? 0) + 1;
+  isAway = true;
+}
+
+addEventListener("blur", leave);
+addEventListener("focus", () => (isAway = false));
+document.addEventListener("visibilitychange", () => (document.hidden ? leave() : (isAway = false)));
 
 addEventListener("beforeunload", (event) => {
   if (!outbox.isEmpty && byId("refused").hidden) event.preventDefault();
 });
 
-byId("start").addEventListener("click", nextTrial);
-if (outbox.given === 0) {
-  showScreen("instructions");
-} else {
-  nextTrial();
+// A page that the browser kept for the back button has missed what happened since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+byId("replay")?.addEventListener("click", async () => {
+  note({ replays: (draft.replays ?? 0) + 1 });
+  (byId("entry") ?? byId("response")).focus({ preventScroll: true });
+  const sides = plan.trials[position - 1].sounds.flatMap((hasSound, side) => (hasSound ? side : []));
+  replay(await Promise.all(sides.map((side) => load(position, side))));
+});
+
+// The newest tab takes over, so that no trial is on two screens. The older still sends what it has.
+channel(`sayso${location.pathname}`, async () => {
+  if (!byId("done").hidden) return;
+  isElsewhere = true;
+  stop("elsewhere");
+  for (;;) {
+    await ask("elsewhere");
+    location.reload();
+  }
+})?.postMessage("opened");
+
+async function begin() {
   outbox.send();
+  loadAhead(plan.trials, outbox.given + 1);
+  const keepsTime = plan.deadline_ms || plan.presentation !== "whole";
+  if (outbox.given === 0 && !recall(DRAFT)) await ask("instructions");
+  else if (keepsTime && outbox.given < total) await ask("resume");
+  run();
 }
+
+begin();

@@ -32,6 +32,7 @@ def test_more_items_help_where_items_vary_and_the_seed_fixes_the_result():
     assert sayso.Power.from_dict(json.loads(json.dumps(result.to_dict()))) == result
 
 
+@pytest.mark.slow
 def test_a_pilot_gives_back_the_values_that_it_was_simulated_from():
     truth = {"difference": 0.5, "d_a": 0.8, "participant_sd": 0.5, "item_sd": 0.2, "slope": 0.8}
     pilots = [

@@ -32,6 +32,9 @@ _NEVER_FACTORS = {
     "answer",
     "scale",
     "legend",
+    "options",
+    "feedback",
+    "audio",
 }
 _PACKED = {"condition", "cond"}
 

@@ -182,7 +182,7 @@ def _choose_sets(table: Table, wanted: Sequence[str]) -> list[str]:
     if len(designs) > 1:
         raise ChoiceError(
             f"The sets {listed(n for n in roles if roles[n] == 'target')} have different "
-            "conditions, and a study has one design. Choose with --sheet, fillers included.",
+            "conditions. Choose one at a time with --sheet; a study can then use them all.",
             names,
         )
 

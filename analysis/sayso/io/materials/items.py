@@ -34,11 +34,15 @@ def find_experiment_column(cells: pd.DataFrame) -> str | None:
 
 
 def find_slips(
-    text: pd.Series, item: pd.Series, role: pd.Series, numbers: list[object]
+    text: pd.Series,
+    context: "pd.Series | str",
+    item: pd.Series,
+    role: pd.Series,
+    numbers: list[object],
 ) -> list[str]:
     """What is allowed, but rarely meant."""
     is_target, is_filler = role == "target", role == "filler"
-    repeated = is_target & pd.concat([item, role, text], axis=1, ignore_index=True).duplicated()
+    repeated = is_target & pd.DataFrame(dict(enumerate([item, role, text, context]))).duplicated()
     unnumbered = is_filler & (item == "")
     is_habit = unnumbered.sum() == is_filler.sum() > 1
     suspects = {

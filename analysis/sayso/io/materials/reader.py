@@ -7,8 +7,9 @@ import pandas as pd
 
 from sayso.errors import InputError
 from sayso.io.cells import as_typed_plainly
-from sayso.io.columns import STUDY_COLUMNS, TRIAL_COLUMNS, find_column, recognise
+from sayso.io.columns import find_column, is_reserved, recognise
 from sayso.io.files import Source
+from sayso.io.materials.cues import cue_column
 from sayso.io.materials.factors import check_crossing, condition_name, find_factors, unify_spelling
 from sayso.io.materials.formats import Found, read_rows
 from sayso.io.materials.items import find_slips, join_versions
@@ -24,7 +25,7 @@ MAX_LABEL = 100
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """``role`` is target, filler or practice; ``levels`` has the row's other filled cells."""
+    """``role`` is target, filler, check or practice; ``levels`` has the other filled cells."""
 
     item: str
     role: str
@@ -127,12 +128,13 @@ def _checked(found: Found, factors: Sequence[str] | None, split: Sequence[str]) 
     levels = unify_spelling(levels, item, is_target, notices)
     if split:
         packed = levels[find_column(levels, "condition")].where(is_target, "")
-        if clash := [name for name in split if name in (*levels, *TRIAL_COLUMNS, *STUDY_COLUMNS)]:
+        if clash := [name for name in split if name in levels or is_reserved(name)]:
             raise InputError(
                 f"There is already a column {listed(clash)}. Give --split other names."
             )
         levels[list(split)] = split_labels(packed, split, notices).fillna("")
-    notices += find_slips(text, item, role, rows)
+    context = levels.get(cue_column(levels, "context"), "")
+    notices += find_slips(text, context, item, role, rows)
 
     columns = list(levels)
     if factors is None:
@@ -189,7 +191,7 @@ def _split_columns(cells: pd.DataFrame) -> tuple[pd.Series, pd.Series, pd.Series
     role, role_columns = find_roles(cells["item"], rest)
     rest = rest.drop(columns=role_columns)
     # The trial table has its own "list", "response" and so on; the file's stay beside them.
-    taken = {*TRIAL_COLUMNS, *STUDY_COLUMNS} - {"condition"}
+    taken = set(filter(is_reserved, rest)) - {"condition"}
     rest = rest.rename(columns=lambda title: f"source_{title}" if title in taken else title)
     kept = pd.Index([_beside_condition(title) for title in rest])
     if kept.has_duplicates:

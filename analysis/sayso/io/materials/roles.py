@@ -1,4 +1,4 @@
-"""Tell fillers and practice sentences from the targets in a materials file."""
+"""Tell fillers, checks and practice sentences from the targets in a materials file."""
 
 import pandas as pd
 
@@ -9,6 +9,8 @@ _WORDS = {
     "filler": r"(?:fill|fillers?|distract[oe]rs?)",
     "practice": r"(?:practice|training|warm-?up)",
 }
+# Only a column of roles can name a check: elsewhere the word may be a verb under study.
+_CHECK = r"(?:checks?|catch(?:[-_ ]?trials?)?|attention(?:[-_ ]?checks?)?)"
 _TARGET = r"(?:targets?|experimental|exp|critical|test|item|)"
 _PLAIN_FILLER = r"fillers?(?:[-_](?:good|bad|(?:un)?gram\w*))?"
 _TICKED = ["yes", "y", "true", "1", "x"]
@@ -49,7 +51,8 @@ def _role_column(title: str, cells: pd.Series, item: pd.Series) -> dict[str, pd.
         ticked = cells.isin(_TICKED)
         return {} if _is_a_level(ticked, item) else {"filler": ticked}
     marks = {name: cells.str.fullmatch(word) for name, word in _WORDS.items()}
-    marked = marks["filler"] | marks["practice"]
+    marks["check"] = cells.str.fullmatch(_CHECK)
+    marked = marks["filler"] | marks["practice"] | marks["check"]
     says_only_roles = (marked | cells.str.fullmatch(_TARGET)).all()
     return marks if says_only_roles and (marked.any() or title == "role") else {}
 
@@ -63,9 +66,9 @@ def _is_a_level(marked: pd.Series, item: pd.Series) -> bool:
 def name_extras(
     item: pd.Series, role: pd.Series, numbers: list[object], problems: list[str]
 ) -> pd.Series:
-    """Give each filler and practice sentence an item name that nothing else has."""
+    """Give each filler, check and practice sentence an item name that nothing else has."""
     item = item.copy()
-    for name in _WORDS:
+    for name in (*_WORDS, "check"):
         mine = role == name
         labels = item[mine]
         if (labels == "").any() or (labels.str.casefold() == name).all():

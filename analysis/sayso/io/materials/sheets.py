@@ -18,7 +18,7 @@ from sayso.wording import counted, listed, quoted
 _CODE = re.compile(r"(\S*[^\W\d]\S*?)[-_.](\d{1,4})")
 _BESIDE = re.compile(
     r"(?:context|preamble|story|prompt|intro|"
-    r"question|scale|legend|notes?|comments?|gloss|translation|sourcetext|intermediate)\d*"
+    r"question|options|answer|feedback|scale|legend|notes?|comments?|gloss|translation|sourcetext|intermediate)\d*"
 )
 _LISTS = ("list", "group")
 _ORDERS = ("position", "order", "trial")

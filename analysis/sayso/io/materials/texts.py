@@ -66,7 +66,7 @@ def _linger_cells(fields: list[str]) -> dict[str, str]:
     }
     if fields[asked:]:
         question = re.fullmatch(r". (.*?)(?: ([YN]))?", fields[asked], re.DOTALL)
-        cells |= {"question": question[1], "expected": question[2] or ""} if question else {}
+        cells |= {"question": question[1], "answer": question[2] or ""} if question else {}
     return cells
 
 

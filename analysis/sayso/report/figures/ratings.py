@@ -1,6 +1,6 @@
-"""Histograms, interaction plots and power curves."""
+"""Histograms, interaction plots, reading times and power curves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle, groupby
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from sayso.report.figures.style import COLOURS, GUIDE, MARKERS, grid, whiskers, 
 from sayso.report.parts import group_label
 from sayso.stats.gradience import Gradience
 from sayso.stats.scale import Scale
+from sayso.stats.statistic import Statistic
 
 if TYPE_CHECKING:
     from sayso.analyses.planning import DesignPower
@@ -75,6 +76,22 @@ def interactions(results: Sequence[Interaction]) -> Figure:
     panes[-1].legend(
         handles, labels, title=wrapped(line_name, 20), loc="upper left", bbox_to_anchor=(1, 1)
     )
+    return figure
+
+
+def reading_times(by_condition: Mapping[str, Sequence[Statistic]]) -> Figure:
+    figure = Figure(figsize=(7.5, 3.4))
+    axes, handles = figure.add_subplot(), []
+    for line, (times, colour, marker) in enumerate(
+        zip(by_condition.values(), cycle(COLOURS), cycle(MARKERS))
+    ):
+        centres, reaches = whiskers(times)
+        x = np.arange(1, len(times) + 1) + (line - (len(by_condition) - 1) / 2) * 0.05
+        handles.append(axes.errorbar(x, centres, reaches, marker=marker, color=colour, lw=1))
+    axes.set(xlabel="Word or region", ylabel="Time (ms)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    labels = [wrapped(name, 24) for name in by_condition]
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 

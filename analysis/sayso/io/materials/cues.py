@@ -1,0 +1,78 @@
+"""The columns of materials that a study acts on: recordings, questions and expected answers."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sayso.io.columns import plain
+from sayso.io.labels import decision
+
+MOST_OPTIONS = 9
+# In order of preference, as `plain` spells them.
+NAMES = {
+    "context": "context preamble story passage intro",
+    "audio": "audio audiofile sound soundfile recording wav mp3",
+    "question": "question comprehensionquestion comprehension",
+    "options": "options choices answers",
+    "answer": "answer correctanswer questionanswer",
+    "expected": "expected expectedresponse expectedanswer expectedrating",
+    "feedback": "feedback",
+}
+_RANGE = re.compile(r"(\d{1,6})(?:\.0)?(?:\s*(?:[-–]|to|\.\.)\s*(\d{1,6}))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Cues:
+    """Empty where a sentence has none. A question without ``options`` takes yes or no."""
+
+    audio: str
+    question: str
+    options: tuple[str, ...]
+    answer: str
+    expected: str
+    feedback: str
+
+    @property
+    def right_answer(self) -> str | None:
+        """One of the options, or yes or no; None if ``answer`` is neither."""
+        if not self.options:
+            return decision(self.answer)
+        return next((o for o in self.options if o.casefold() == self.answer.casefold()), None)
+
+
+def cue_column(columns: Iterable[str], cue: str) -> str:
+    return _columns(tuple(columns))[cue]
+
+
+@lru_cache(maxsize=256)
+def _columns(columns: tuple[str, ...]) -> dict[str, str]:
+    known = {plain(column): column for column in reversed(columns)}
+    return {
+        cue: next((known[name] for name in names.split() if name in known), "")
+        for cue, names in NAMES.items()
+    }
+
+
+def read_cues(levels: Mapping[str, str]) -> Cues:
+    """
+    >>> cues = read_cues({"Question": "Who left?", "options": "Ann | Bo", "answer": "bo"})
+    >>> cues.question, cues.options, cues.right_answer
+    ('Who left?', ('Ann', 'Bo'), 'Bo')
+    """
+    cells = {cue: levels.get(column, "") for cue, column in _columns(tuple(levels)).items()}
+    del cells["context"]  # The researcher names that column: it may hold a level, not a passage.
+    options = dict.fromkeys(filter(None, map(str.strip, cells.pop("options").split("|"))))
+    return Cues(options=tuple(options), **cells)
+
+
+def read_expected(cell: str) -> bool | tuple[int, int] | None:
+    """Whether the sentence should be accepted, or the ratings that are right.
+
+    >>> [read_expected(cell) for cell in ("Good", "no", "7", "1-2", "perhaps")]
+    [True, False, (7, 7), (1, 2), None]
+    """
+    if found := _RANGE.fullmatch(cell.strip()):
+        ends = int(found[1]), int(found[2] or found[1])
+        return min(ends), max(ends)
+    return {"yes": True, "no": False, None: None}[decision(cell)]

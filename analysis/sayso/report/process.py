@@ -1,0 +1,127 @@
+"""Sections on who took part, how they answered, and what the exclusions change."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+from sayso.analyses.full import Analysis
+from sayso.analyses.process import Process
+from sayso.io.cells import as_number
+from sayso.report.parts import MOST_PANELS, Plot, Section, Table, group_label, later, p_value
+from sayso.stats.statistic import Statistic
+from sayso.wording import counted, listed
+
+_MEASURES = {
+    "rt_ms": ("Response (ms)", ",.0f"),
+    "confidence_rt_ms": ("Confidence (ms)", ",.0f"),
+    "timed_out": ("Timed out", ".0%"),
+    "as_expected": ("As expected", ".0%"),
+    "question_correct": ("Questions right", ".0%"),
+    "replays": ("Replays", ".2f"),
+}
+_NONE = Statistic(None)
+_MOST_LINES = 8
+
+
+def process_sections(process: Process) -> Iterator[Section]:
+    if process.measures:
+        yield _times(process)
+    if process.reading_ms:
+        yield _reading(process.reading_ms)
+    if process.background:
+        rows = [[name, _summary(counts)] for name, counts in process.background.items()]
+        yield Section("Participants", tables=[Table("Background", ["Question", "Answers"], rows)])
+
+
+def _times(process: Process) -> Section:
+    measures = process.measures
+    conditions = list(dict.fromkeys(name for found in measures.values() for name in found))
+    rows = [
+        [name, *(format(found.get(name, _NONE), _MEASURES[m][1]) for m, found in measures.items())]
+        for name in conditions
+    ]
+    header = ["Condition", *(_MEASURES[name][0] for name in measures)]
+    tables = [Table("By condition", header, rows, is_detail=len(rows) > MOST_PANELS)]
+    paragraphs = ["Times are geometric means, so that a few slow answers do not dominate."]
+    if "timed_out" in measures:
+        paragraphs[0] += " A timeout has no time, and counts as not answered as expected."
+    if process.course:
+        rows = [[name, f"{mean:.2f}"] for name, mean in process.course.items()]
+        tables.append(Table("Over the course of the study", ["Part", "Mean answer"], rows))
+        paragraphs.append("A mean that drifts over the study points to adaptation or fatigue.")
+    return Section("Times and accuracy", paragraphs, tables)
+
+
+def _reading(by_condition: dict[str, list[Statistic]]) -> Section:
+    rows = [
+        [f"{name}, word {place}", f"{time:,.0f}"]
+        for name, times in by_condition.items()
+        for place, time in enumerate(times, start=1)
+    ]
+    lines = dict(list(by_condition.items())[:_MOST_LINES])
+    caption = "Geometric mean time on each word, with 95% intervals."
+    if len(by_condition) > _MOST_LINES:
+        caption += f" The first {_MOST_LINES} conditions."
+    return Section(
+        "Reading times",
+        ["Words are matched by their place, so mark regions with | where items differ in length."],
+        [Table("Time on each word", ["Place", "Time (ms)"], rows, is_detail=True)],
+        [Plot("reading", caption, later("ratings.reading_times", lines), wide=True)],
+    )
+
+
+def _summary(counts: dict[str, int]) -> str:
+    numbers = [n for cell, count in counts.items() for n in [as_number(cell)] * count]
+    known = [number for number in numbers if number is not None]
+    if len(known) == len(numbers):
+        return f"mean {fmean(known):.1f}, from {min(known):g} to {max(known):g}"
+    ranked = sorted(counts.items(), key=lambda pair: -pair[1])
+    return listed((f"{answer} ({count:,})" for answer, count in ranked), 8, quote=False)
+
+
+def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
+    sample, kept, whole = analysis.sample, _headlines(analysis), _headlines(everyone)
+    reasons = {
+        "excluded": sample.excluded,
+        "unfinished": sample.unfinished,
+        "beyond their list’s quota": sample.surplus,
+    }
+    why = listed((f"{count:,} {name}" for name, count in reasons.items() if count), quote=False)
+    tests, others = _tests(analysis), _tests(everyone)
+    changed = [name for name, is_found in tests.items() if others.get(name, is_found) != is_found]
+    rows = [[name, kept.get(name, "–"), figure] for name, figure in whole.items()]
+    return Section(
+        "With and without exclusions",
+        [
+            f"The report leaves out {counted(sample.left_out, 'participant')}: {why}. "
+            "A finding that holds in only one of these columns depends on that choice."
+        ],
+        [Table("Main figures", ["Measure", "As reported", "With everyone"], rows, len(rows) > 60)],
+        warnings=[f"Whether p is under 0.05 depends on the exclusions for {listed(changed, 6)}."]
+        * bool(changed),
+    )
+
+
+def _headlines(analysis: Analysis) -> dict[str, str]:
+    found = {"Participants": f"{analysis.n.participants or 0:,}"}
+    for result in analysis.sdt:
+        found[f"{group_label(result.group)}: AUC"] = format(result.auc)
+        found[f"{group_label(result.group)}: d_a"] = f"{result.uvsdt.d_a:.2f}"
+    for each in analysis.interactions:
+        name = f"{group_label(each.group)}: latent interaction"
+        found[name] = f"{each.latent:.2f}, p {p_value(each.latent.p)}"
+    for choices in analysis.choices:
+        for pair in choices.preferences:
+            name = f"{pair.chosen} over {pair.over}" if pair.over else pair.chosen
+            found[f"{group_label(choices.group)}: {name}"] = format(pair.proportion)
+    return found | {f"{c.condition}: mean": f"{c.mean:.2f}" for c in analysis.conditions}
+
+
+def _tests(analysis: Analysis) -> dict[str, bool]:
+    return {
+        f"{t.measure}, {group_label(t.a)} against {group_label(t.b)}": t.difference.is_significant
+        for t in analysis.comparisons.tests
+        if t.difference.p is not None
+    } | {
+        f"the interaction ({group_label(each.group)})": each.latent.is_significant
+        for each in analysis.interactions
+    }

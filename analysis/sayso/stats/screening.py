@@ -1,0 +1,120 @@
+"""Judge one participant's answers: by rules that exclude, and by signs that call for a look."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median, pstdev
+
+from sayso.wording import counted
+
+_TOO_FAST_MS = 300
+_TOO_EVEN = 0.05  # The SD of the times over their mean.
+_ENOUGH_TIMES = 8
+_CLOCK_SLACK_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Answered:
+    """A trial outside practice. ``response`` is None after a timeout."""
+
+    role: str
+    response: float | None
+    is_expected: bool | None = None
+    is_understood: bool | None = None
+    rt_ms: int | None = None
+    tab_leaves: int = 0
+    is_scripted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """Shares are in per cent. A rule that is None, or has no trials to go by, excludes nobody."""
+
+    filler_accuracy: float | None = None
+    check_accuracy: float | None = None
+    question_accuracy: float | None = None
+    shortest_median_ms: int | None = None
+    longest_median_ms: int | None = None
+    most_timeouts: float | None = None
+    same_answer: float | None = None
+    repeats: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Conduct:
+    """What the rules look at. Shares are in per cent, and None where there is nothing to count."""
+
+    filler_accuracy: float | None
+    check_accuracy: float | None
+    question_accuracy: float | None
+    median_ms: float | None
+    timeouts: float | None
+    same_answer: float | None
+
+
+def measure_conduct(answers: Sequence[Answered]) -> Conduct:
+    times = _times(answers)
+    # A check may demand another answer, and must not hide that the rest were all the same.
+    given = [a.response for a in answers if a.response is not None and a.role != "check"]
+    return Conduct(
+        filler_accuracy=_share([a.is_expected for a in answers if a.role == "filler"]),
+        check_accuracy=_share([a.is_expected for a in answers if a.role == "check"]),
+        question_accuracy=_share([a.is_understood for a in answers]),
+        median_ms=median(times) if times else None,
+        timeouts=_share([a.response is None for a in answers]),
+        same_answer=100 * max(Counter(given).values()) / len(given) if len(given) > 1 else None,
+    )
+
+
+def broken_rules(rules: Rules, conduct: Conduct) -> dict[str, str]:
+    """The reason for each rule that is broken, by the rule's name.
+
+    >>> fillers = [Answered("filler", 1, is_expected=n < 2) for n in range(3)]
+    >>> broken_rules(Rules(filler_accuracy=75), measure_conduct(fillers))
+    {'filler_accuracy': '66.7% of fillers were right; the rule asks for 75%.'}
+    """
+    broken = {}
+    for name in ("filler", "check", "question"):
+        found, least = (getattr(each, f"{name}_accuracy") for each in (conduct, rules))
+        if found is not None and least is not None and found < least:
+            reason = f"{found:.3g}% of {name}s were right; the rule asks for {least:g}%."
+            broken[f"{name}_accuracy"] = reason
+    if (time := conduct.median_ms) is not None:
+        took = f"The median response took {time:,.0f} ms; the rule"
+        if rules.shortest_median_ms is not None and time < rules.shortest_median_ms:
+            broken["shortest_median_ms"] = f"{took} asks for {rules.shortest_median_ms:,} ms."
+        if rules.longest_median_ms is not None and time > rules.longest_median_ms:
+            broken["longest_median_ms"] = f"{took} allows {rules.longest_median_ms:,} ms."
+    if rules.most_timeouts is not None and (conduct.timeouts or 0) > rules.most_timeouts:
+        allowed = f"the rule allows {rules.most_timeouts:g}%."
+        broken["most_timeouts"] = f"{conduct.timeouts:.3g}% of trials timed out; {allowed}"
+    if conduct.same_answer and rules.same_answer and conduct.same_answer >= rules.same_answer:
+        broken["same_answer"] = f"{conduct.same_answer:.3g}% of the answers were the same."
+    return broken
+
+
+def warning_signs(answers: Sequence[Answered], seconds: float) -> list[str]:
+    """None of these proves anything. ``seconds`` is how long the server saw the person take."""
+    signs, times = [], _times(answers)
+    if leaves := sum(answer.tab_leaves for answer in answers):
+        signs.append(f"Left the tab {counted(leaves, 'time')} during trials.")
+    if any(answer.is_scripted for answer in answers):
+        signs.append("The browser was driven by a program.")
+    if not times and any(answer.response is not None for answer in answers):
+        signs.append("Sent no response times, as when JavaScript is off.")
+    if len(times) >= _ENOUGH_TIMES and median(times) < _TOO_FAST_MS:
+        signs.append(f"Most answers took under {_TOO_FAST_MS} ms.")
+    elif len(times) >= _ENOUGH_TIMES and pstdev(times) < _TOO_EVEN * fmean(times):
+        signs.append("The response times barely vary.")
+    if sum(times) / 1000 > seconds + _CLOCK_SLACK_SECONDS:
+        signs.append("The response times add up to more than the time spent.")
+    return signs
+
+
+def _times(answers: Sequence[Answered]) -> list[int]:
+    return [a.rt_ms for a in answers if a.rt_ms is not None and a.response is not None]
+
+
+def _share(outcomes: Sequence[bool | None]) -> float | None:
+    known = [outcome for outcome in outcomes if outcome is not None]
+    return 100 * sum(known) / len(known) if known else None

@@ -1,0 +1,113 @@
+"""The monitor, the list of participants, and one participant's page."""
+
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from judgments.admin.common import attempt, can_edit, csv_download, get_study, researcher
+from judgments.admin.results import choose_data
+from judgments.admin.steps import step_page
+from judgments.domain import exclusions
+from judgments.domain.exports import standing_reasons
+from judgments.domain.monitor import conduct_of, participants_csv, where_people_quit
+from judgments.domain.places import STATUSES, count_lists, find_surplus, status_filters
+from judgments.domain.questionnaire import as_text, questions_of
+from judgments.models import Participation, Study
+
+_LATEST = 10
+_PER_PAGE = 50
+_MAX_REASON = 500
+
+
+def _sittings(study: Study, kind: str) -> QuerySet[Participation]:
+    related = study.participations.select_related("participant", "stimulus_list", "profile")
+    light = related.defer("stimulus_list__entries", "profile__consent")
+    return light.filter(kind=kind).order_by("-number")
+
+
+def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = choose_data(request, [study])
+    kind = context["kind"]
+    lists, exits = count_lists(study, kind), where_people_quit(study, kind)
+    places = study.places if kind == Participation.Kind.REAL else None
+    surplus = len(find_surplus(study, kind))
+    totals = {name: sum(getattr(each, name) for each in lists) for name in STATUSES}
+    return step_page(
+        request,
+        study,
+        "monitor",
+        "monitor",
+        lists=lists,
+        totals=totals,
+        places=places,
+        surplus=surplus,
+        fullest=max(1, -(-(places or 0) // len(lists)), *(each.taken for each in lists)),
+        exits=exits,
+        most_exits=max((each.count for each in exits), default=1),
+        to_review=study.participations.filter(kind=kind, needs_review=True).count(),
+        sittings=_sittings(study, kind)[:_LATEST],
+        **context,
+    )
+
+
+def study_participants(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = choose_data(request, [study])
+    filters = {"all": Q()} | status_filters()
+    filters |= {"to_review": Q(needs_review=True), "commented": ~Q(profile__comment="")}
+    show = request.GET.get("show", "") if request.GET.get("show") in filters else "all"
+    sittings = _sittings(study, context["kind"]).filter(filters[show])
+    shown = Paginator(sittings, _PER_PAGE).get_page(request.GET.get("page"))
+    reasons = standing_reasons(study.participations.filter(pk__in=[each.pk for each in shown]))
+    context |= {"show": show, "filters": [(name, name.replace("_", " ")) for name in filters]}
+    rows = [(each, reasons.get(each.pk, "")) for each in shown]
+    return step_page(request, study, "monitor", "participants", shown=shown, rows=rows, **context)
+
+
+def study_participant(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    if "name" not in request.GET:
+        return redirect("admin:study_participants", slug)
+    name = request.GET["name"].replace("\0", "")
+    sitting = get_object_or_404(study.participations, participant__pseudonym=name)
+    if request.method == "POST":
+        _decide(request, sitting)
+        return redirect(request.get_full_path())
+    is_editor = can_edit(request, study.dataset.project)
+    replies = [
+        (question.text, as_text(sitting.profile.background[question.name]))
+        for question in questions_of(study)
+        if question.name in sitting.profile.background and (is_editor or not question.may_identify)
+    ]
+    context = {"sitting": sitting, "replies": replies, "conduct": conduct_of(sitting)}
+    return step_page(request, study, "monitor", "participant", kind=sitting.kind, **context)
+
+
+def _decide(request: HttpRequest, sitting: Participation) -> None:
+    author = researcher(request)
+    reason = request.POST.get("reason", "").replace("\0", "").strip()[:_MAX_REASON]
+    if "exclude" in request.POST:
+        done = "Excluded. Their answers are kept, and their place is free."
+        attempt(
+            request,
+            lambda: exclusions.exclude_participant(sitting, author=author, reason=reason),
+            done,
+        )
+    elif "include" in request.POST:
+        done = "Included again."
+        attempt(
+            request,
+            lambda: exclusions.include_participant(sitting, author=author, reason=reason),
+            done,
+        )
+    else:
+        attempt(request, lambda: exclusions.mark_reviewed(sitting), "Marked as reviewed.")
+
+
+def study_participants_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    study, simulated = get_study(request, slug), request.GET.get("data") == "simulated"
+    is_editor = can_edit(request, study.dataset.project)
+    lines = participants_csv(study, simulated=simulated, with_text=is_editor)
+    return csv_download(lines, f"{slug}-{'simulated-' * simulated}participants.csv")

@@ -1,0 +1,1 @@
+"""A form for each tab of a study's settings."""

@@ -1,0 +1,150 @@
+"""The tabs of a study's Materials and Task steps."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from judgments.admin.common import attempt, csv_download, get_dataset, get_study, page, posted
+from judgments.admin.contrast_form import ContrastForm, set_choices
+from judgments.admin.steps import step_page, step_url
+from judgments.admin.study_forms.base import SettingsForm, tick
+from judgments.admin.study_forms.design import DesignForm
+from judgments.admin.study_forms.presentation import PresentationForm
+from judgments.admin.study_forms.questions import question_forms
+from judgments.admin.study_forms.sample import RulesForm
+from judgments.admin.study_forms.task import TaskForm
+from judgments.admin.study_forms.texts import TextsForm
+from judgments.domain import studies
+from judgments.domain.datasets import count_roles, target_levels
+from judgments.domain.exports import lists_csv
+from judgments.domain.readiness import balance_of
+from judgments.domain.sets import sets_of
+from judgments.models import Dataset, Study
+from sayso import InputError
+
+SAVED = "The changes are saved."
+
+
+def new_study(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = get_dataset(request, pk, edit=True)
+    form = TaskForm(posted(request), Study(dataset=dataset))
+    if form.is_valid():
+        try:
+            created = studies.create_study(dataset, **form.settings())
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            messages.success(request, "The study is saved as a draft, and its lists are made.")
+            return redirect(step_url(created, "preview"))
+    return page(request, "study/new", dataset.project, form=form, dataset=dataset)
+
+
+def save_settings(request: HttpRequest, form: SettingsForm) -> Study | None:
+    if not form.is_valid():
+        return None
+    try:
+        saved = studies.update_study(form.study, **form.settings())
+    except InputError as error:
+        form.add_error(None, str(error))
+        return None
+    messages.success(request, SAVED)
+    return saved
+
+
+def _tab(
+    request: HttpRequest,
+    study: Study,
+    step: str,
+    tab: str,
+    kind: type[SettingsForm],
+    **context: Any,
+) -> HttpResponse:
+    form = kind(posted(request), study)
+    if saved := save_settings(request, form):
+        return redirect(f"admin:study_{tab}", saved.slug)
+    return step_page(request, study, step, tab, form=form, **context)
+
+
+def study_task(request: HttpRequest, slug: str) -> HttpResponse:
+    return _tab(request, get_study(request, slug), "task", "task", TaskForm)
+
+
+def study_presentation(request: HttpRequest, slug: str) -> HttpResponse:
+    return _tab(request, get_study(request, slug), "task", "presentation", PresentationForm)
+
+
+def study_texts(request: HttpRequest, slug: str) -> HttpResponse:
+    return _tab(request, get_study(request, slug), "task", "texts", TextsForm)
+
+
+def study_rules(request: HttpRequest, slug: str) -> HttpResponse:
+    return _tab(request, get_study(request, slug), "task", "rules", RulesForm)
+
+
+def study_design(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    return _tab(request, study, "materials", "design", DesignForm, balance=balance_of(study))
+
+
+def study_lists(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    return csv_download(lists_csv(get_study(request, slug)), f"{slug}-lists.csv")
+
+
+def study_questionnaire(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    questions = question_forms(posted(request), study)
+    if questions.is_valid():
+        attempt(
+            request,
+            lambda: studies.update_study(study, questionnaire=questions.questionnaire()),
+            SAVED,
+        )
+        return redirect(request.path)
+    return step_page(request, study, "task", "questionnaire", questions=questions)
+
+
+class AddSetForm(forms.Form):
+    dataset = forms.TypedChoiceField(coerce=int, label="Materials")
+    as_fillers = tick("Use all their sentences as fillers")
+
+
+def study_materials(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    sets = sets_of(study)
+    others = study.dataset.project.datasets.filter(is_ready=True).exclude(
+        kind=Dataset.Kind.IMPORTED
+    )
+    offered = others.exclude(pk__in=[each.dataset.pk for each in sets]).in_bulk()
+    form = AddSetForm(posted(request))
+    set_choices(form, "dataset", [(pk, dataset.name) for pk, dataset in offered.items()])
+    if form.is_valid():
+        dataset, as_fillers = offered[form.cleaned_data["dataset"]], form.cleaned_data["as_fillers"]
+        attempt(
+            request,
+            lambda: studies.add_set(study, dataset, as_fillers=as_fillers),
+            "The set is added.",
+        )
+        return redirect(request.path)
+    context = {"sets": [(each, count_roles(each.dataset)) for each in sets], "offered": offered}
+    return step_page(request, study, "materials", "materials", form=form, **context)
+
+
+def study_set(request: HttpRequest, slug: str) -> HttpResponse:
+    """An added set's signal and noise, or its removal."""
+    study, wanted = get_study(request, slug), request.GET.get("dataset", "")
+    if not (wanted.isascii() and wanted.isdecimal()):
+        return redirect("admin:study_materials", slug)
+    added = get_object_or_404(study.added_sets, dataset=wanted[:18])
+    form = ContrastForm(posted(request))
+    form.offer(target_levels(added.dataset))
+    form.start_from(added.contrast_factor, added.signal, added.noise)
+    if "remove" in request.POST:
+        attempt(request, lambda: studies.remove_set(added), "The set is taken out.")
+    elif form.is_valid():
+        attempt(request, lambda: studies.set_contrast(added, **form.cleaned_data), SAVED)
+    else:
+        return step_page(request, study, "materials", "set", form=form, added=added)
+    return redirect("admin:study_materials", slug)

@@ -1,0 +1,193 @@
+"""Deal a study's materials over its lists."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+
+from judgments.domain.datasets import target_levels
+from judgments.domain.sets import MaterialSet, sets_of, stimuli_in
+from judgments.models import Item, Stimulus, StimulusList, Study
+from sayso import InputError
+from sayso.design.lists import check_list_count, join_lists, latin_square, ordered_pairs, pair_up
+from sayso.design.orders import Slot, check_order
+from sayso.wording import listed, quoted
+
+MAX_TRIALS = 500
+MAX_BLOCKS = 50
+_ON_EVERY_LIST = ""  # The condition of a slot that is in no Latin square.
+
+Shown = tuple[Stimulus, ...]  # One sentence, or the two of a forced choice.
+
+
+def deal_lists(study: Study) -> None:
+    """Make the lists anew, inside the caller's transaction."""
+    sets = sets_of(study)
+    stimuli: dict[int, list[Stimulus]] = defaultdict(list)
+    for each, stimulus in stimuli_in(sets).values():
+        stimuli[each.number].append(stimulus)
+    study.blocks = _find_blocks(study, sets, stimuli)
+    dealers = [_Dealer(study, each, stimuli[each.number]) for each in sets]
+
+    rows: list[StimulusList] = []
+    for group in _groups(study, sets):
+        joined = join_lists([dealer.lists(group) for dealer in dealers])
+        check_list_count(len(rows) + len(joined))
+        for slots in joined:
+            number = len(rows) + 1
+            slots = _with_sides(slots, number)
+            _check(study, slots)
+            entries = [(s.stimulus, s.other, s.role, s.condition, s.block) for s in slots]
+            rows.append(
+                StimulusList(study=study, number=number, group=[*group.values()], entries=entries)
+            )
+    study.lists.all().delete()
+    StimulusList.objects.bulk_create(rows, batch_size=100)
+    study.save(update_fields=["blocks"])
+
+
+def _check(study: Study, slots: list[Slot]) -> None:
+    if len(slots) > MAX_TRIALS:
+        raise InputError(
+            f"Each participant would judge {len(slots):,} sentences; the limit is {MAX_TRIALS}. "
+            "Lower “Item sets per participant”, or upload fewer fillers."
+        )
+    check_order(slots, study.constraints)
+
+
+def _groups(study: Study, sets: Sequence[MaterialSet]) -> list[dict[str, str]]:
+    """Each combination of the factors that are between participants."""
+    levels = {}
+    for name in study.between:
+        found = [own for each in sets if (own := dict(each.dataset.factors).get(name))]
+        if not found:
+            raise InputError(
+                f"No set has the factor {quoted(name)}, which is between participants."
+            )
+        if len({frozenset(own) for own in found}) > 1:
+            raise InputError(
+                f"The sets have different levels of {quoted(name)}, so it cannot be between "
+                "participants. Give it the same levels in each, or rename it in one."
+            )
+        levels[name] = found[0]
+    return [dict(zip(levels, group, strict=True)) for group in product(*levels.values())]
+
+
+def _find_blocks(
+    study: Study, sets: Sequence[MaterialSet], stimuli: dict[int, list[Stimulus]]
+) -> list[str]:
+    if not (column := study.block_column):
+        return []
+    targets = [(e, s) for e in sets for s in stimuli[e.number] if e.role(s) == Item.Role.TARGET]
+    if lacking := [each.item(s) for each, s in targets if not each.level(s, column)]:
+        raise InputError(
+            f"Blocks go by {quoted(column)}, which is empty for item "
+            f"{listed(dict.fromkeys(lacking), 5)}. Fill it in, or choose another column."
+        )
+    names = list(dict.fromkeys(each.level(s, column) for each, s in targets))
+    if len(names) > MAX_BLOCKS:
+        raise InputError(
+            f"{quoted(column)} would make {len(names):,} blocks; the limit is {MAX_BLOCKS}. "
+            "Choose another column."
+        )
+    return sorted(names, key=int) if all(n.isdecimal() and len(n) < 9 for n in names) else names
+
+
+def _with_sides(slots: list[Slot], number: int) -> list[Slot]:
+    """Pairs that are on every list change sides from one to the next, and from list to list."""
+    turned = []
+    for slot in slots:
+        if slot.other and slot.condition == _ON_EVERY_LIST:
+            number += 1
+            if number % 2:
+                slot = replace(slot, stimulus=slot.other, other=slot.stimulus)
+        turned.append(slot)
+    return turned
+
+
+class _Dealer:
+    """One set's share of the lists."""
+
+    def __init__(self, study: Study, materials: MaterialSet, stimuli: list[Stimulus]) -> None:
+        self._study, self._set = study, materials
+        self._factors = dict(materials.dataset.factors)
+        versions: dict[int, dict[str, Stimulus]] = defaultdict(dict)
+        singles = []
+        for stimulus in stimuli:
+            is_lone = materials.as_fillers and not self._factors
+            if stimulus.item.role == Item.Role.TARGET and not is_lone:
+                versions[stimulus.item_id][stimulus.condition] = stimulus
+            else:
+                singles.append(stimulus)
+
+        # Rotate within each class of item: if classes alternated, a list would tie each to a
+        # condition.
+        classes = [n for n in target_levels(materials.dataset) if n not in self._factors]
+        classes.sort(key=lambda name: name != study.block_column)
+        conditions = materials.dataset.conditions
+        self._item_sets = [[found[name] for name in conditions] for found in versions.values()]
+        self._item_sets.sort(key=lambda found: [found[0].levels[name] for name in classes])
+        self._shared = (
+            self._pair_singles(singles) if study.is_forced_choice else [(s,) for s in singles]
+        )
+
+    def lists(self, group: dict[str, str]) -> list[list[Slot]]:
+        own = {name: level for name, level in group.items() if name in self._factors}
+        item_sets = [self._versions(found, own) for found in self._item_sets]
+        squares = latin_square(item_sets, self._study.items_per_list) if item_sets else [[]]
+        check_list_count(len(squares))
+        shared = [(shown[0].item.position, self._slot(shown, False)) for shown in self._shared]
+        lists = []
+        for square in squares:
+            placed = [(shown[0].item.position, self._slot(shown, True)) for shown in square]
+            lists.append([slot for _, slot in sorted(placed + shared, key=lambda pair: pair[0])])
+        return lists
+
+    def _versions(self, stimuli: list[Stimulus], group: dict[str, str]) -> list[Shown]:
+        level = self._set.level
+        kept = [s for s in stimuli if all(level(s, name) == v for name, v in group.items())]
+        if not kept:
+            raise InputError(
+                f"{quoted(self._set.name)} has no sentences for the group "
+                f"{listed(group.values())}. Put fewer factors between participants."
+            )
+        if not self._study.is_forced_choice:
+            return [(stimulus,) for stimulus in kept]
+
+        factor = self._study.pair_factor
+        same = [name for name in self._factors if name != factor] if factor in self._factors else []
+        pairs = ordered_pairs(kept, lambda a, b: all(level(a, n) == level(b, n) for n in same))
+        if not pairs:
+            raise InputError(
+                f"A forced choice needs two versions of each item, and {quoted(self._set.name)} "
+                "leaves a participant only one. Give the versions one item number, and keep the "
+                "factor that they differ in within participants."
+            )
+        return list(pairs)
+
+    def _pair_singles(self, singles: list[Stimulus]) -> list[Shown]:
+        pairs: list[Shown] = []
+        for role in Item.Role:
+            own = [(self._set.expected(s), s) for s in singles if self._set.role(s) == role]
+            good, bad = ([s for hope, s in own if hope is side] for side in (True, False))
+            pairs += pair_up(good, bad, [s for hope, s in own if not isinstance(hope, bool)])
+        return pairs
+
+    def _slot(self, shown: Shown, is_rotated: bool) -> Slot:
+        first, blocks = shown[0], self._study.blocks
+        names = {self._set.level(s, self._study.block_column) for s in shown} if blocks else {""}
+        if is_rotated and len(names) > 1:
+            raise InputError(
+                f"The two sentences of item {quoted(self._set.item(first))} are in different "
+                "blocks. Choose another column for the blocks."
+            )
+        condition = " / ".join(sorted(s.condition for s in shown))
+        return Slot(
+            stimulus=first.pk,
+            other=shown[1].pk if shown[1:] else None,
+            role=str(self._set.role(first)),
+            condition=(f"{self._set.name}: " * bool(self._set.number) + condition)
+            if is_rotated
+            else _ON_EVERY_LIST,
+            block=blocks.index(min(names)) + 1 if min(names) in blocks else 0,
+        )

@@ -1,0 +1,210 @@
+"""What a researcher should know before publishing: balance, duration, problems and warnings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from judgments.domain import wording
+from judgments.domain.marking import Marker
+from judgments.domain.plans import regions_of
+from judgments.domain.recordings import missing_recordings
+from judgments.domain.sets import sets_of, stimuli_in
+from judgments.models import Item, Participation, Stimulus, StimulusList, Study
+from sayso.design.orders import Slot
+from sayso.io.materials.cues import MOST_OPTIONS, read_cues, read_expected
+from sayso.wording import counted, listed, quoted
+
+LISTS_SHOWN = 16
+_SECONDS_PER_WORD = 0.3  # 200 words a minute.
+_SECONDS_TO_ANSWER = {"yes_no": 1.0, "yes_no_confidence": 2.0, "slider": 3.0, "magnitude": 4.0}
+_LONG_MINUTES = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Balance:
+    """How many trials of each condition and role the first lists have."""
+
+    lists: list[StimulusList]
+    list_count: int
+    rows: list[tuple[str, list[int]]]
+    totals: list[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """``measured_minutes`` is the median of the real participants who have finished."""
+
+    balance: Balance
+    minutes: float
+    measured_minutes: float | None
+    problems: list[str]
+    warnings: list[str]
+
+
+def review_study(study: Study) -> Review:
+    marker, balance = Marker(study), balance_of(study)
+    minutes = fmean(_seconds(study, marker, each.slots) for each in balance.lists) / 60
+    real = study.participations.filter(kind=Participation.Kind.REAL).exclude(finished_at=None)
+    spans = [end - start for start, end in real.values_list("consented_at", "finished_at") if end]
+    warnings = [
+        *_about_balance(study, marker, balance),
+        *_about_trials(study, marker, balance.lists[0].slots),
+        *_about_texts(study),
+    ]
+    if minutes > _LONG_MINUTES and not (study.break_every or study.blocks):
+        warnings.append(f"The study takes about {minutes:.0f} minutes and has no break.")
+    if minutes > 3 * study.idle_minutes:
+        warnings.append(
+            f"A rest of {study.idle_minutes} minutes already gives someone’s place away."
+        )
+    return Review(
+        balance=balance,
+        minutes=minutes,
+        measured_minutes=median(span.total_seconds() for span in spans) / 60 if spans else None,
+        problems=find_problems(study) if study.is_draft else [],
+        warnings=warnings,
+    )
+
+
+def balance_of(study: Study) -> Balance:
+    lists = list(study.lists.all()[:LISTS_SHOWN])
+    names = {"filler": "Fillers", "check": "Checks", "practice": "Practice"}
+    counts = [Counter(names.get(s.role, s.condition) for s in each.slots) for each in lists]
+    found = dict.fromkeys(name for count in counts for name in count)
+    order = [*study.dataset.conditions, *sorted(found.keys() - names.values()), *names.values()]
+    rows = [(name, [c[name] for c in counts]) for name in dict.fromkeys(order) if name in found]
+    return Balance(lists, study.lists.count(), rows, [count.total() for count in counts])
+
+
+def _seconds(study: Study, marker: Marker, slots: list[Slot]) -> float:
+    seconds = 10 * len(study.questionnaire) + 20 * max(len(study.blocks) - 1, 0)
+    seconds += 20 * (len(slots) // study.break_every if study.break_every else 0)
+    reading = [study.consent, study.instructions, study.debriefing, *study.block_texts.values()]
+    total = seconds + sum(map(_reading_seconds, reading))
+    for slot in slots:
+        stimuli = [marker.stimuli[pk][1] for pk in (slot.stimulus, slot.other) if pk]
+        levels, text = stimuli[0].levels, " ".join(stimulus.text for stimulus in stimuli)
+        if study.presentation == Study.Presentation.TIMED:
+            total += 0.5 + len(regions_of(text)) * study.word_ms / 1000
+        else:  # Listening and self-paced reading are slower than reading.
+            total += _reading_seconds(text) * (1 if study.presentation == "whole" else 1.4)
+        total += _reading_seconds(levels.get(study.context_column, ""))
+        total += _SECONDS_TO_ANSWER.get(study.task, 1.5)
+        if study.asks_questions and (question := read_cues(levels).question):
+            total += _reading_seconds(question) + 1.5
+    return total
+
+
+def _reading_seconds(text: str) -> float:
+    # Scripts without spaces have about two characters to a word.
+    return _SECONDS_PER_WORD * (len(text.split()) if " " in text else len(text) / 2)
+
+
+def find_problems(study: Study) -> list[str]:
+    """What would spoil the data, and so stops publishing."""
+    sets, problems = sets_of(study), []
+    if study.has_audio:
+        if missing := [name for each in sets for name in missing_recordings(each.dataset)]:
+            problems.append(f"Upload the recordings {listed(missing, 5)} on the materials’ page.")
+        elif not any(each.dataset.recordings.exists() for each in sets):
+            problems.append("No sentence has a recording. Name the files in a column “audio”.")
+    faults: dict[str, dict[str, None]] = {}
+    for each, stimulus in stimuli_in(sets).values():
+        for fault in _faults(study, stimulus):
+            faults.setdefault(fault, {})[each.item(stimulus)] = None
+    return problems + [f"Item {listed(items, 5)}: {fault}" for fault, items in faults.items()]
+
+
+def _faults(study: Study, stimulus: Stimulus) -> Iterator[str]:
+    cues = read_cues(stimulus.levels)
+    if study.asks_questions and cues.question:
+        if len(cues.options) == 1 or len(cues.options) > MOST_OPTIONS:
+            yield f"give a question 2 to {MOST_OPTIONS} options with | between them, or none."
+        elif cues.answer and cues.right_answer is None:
+            yield "the answer must be one of the question’s options, or else yes or no."
+    uses_expected = study.gives_feedback or {"filler_accuracy", "check_accuracy"} & {*study.rules}
+    if uses_expected and cues.expected:
+        expected, most = read_expected(cues.expected), 1 if study.is_yes_no else study.scale_points
+        if expected is None:
+            yield "“expected” must be yes, no, a rating, or a range such as 6-7."
+        elif isinstance(expected, tuple) and (
+            study.is_forced_choice or (most and expected[0] > most)
+        ):
+            yield "the expected rating is not an answer in this task. Write yes or no."
+
+
+def _about_balance(study: Study, marker: Marker, balance: Balance) -> Iterator[str]:
+    count = balance.list_count
+    if study.places and study.places % count:
+        below, above = (count * (study.places // count + step) for step in (0, 1))
+        choices = f"{below} or {above}" if below else f"{above}"
+        yield (
+            f"{study.places} is not a multiple of {count} lists, so some lists will have one "
+            f"participant fewer than others. {choices} places would be even."
+        )
+    conditions: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    sizes: Counter[tuple[int, tuple[str, ...]]] = Counter()
+    for each in balance.lists:
+        for slot in each.slots:
+            if slot.role == Item.Role.TARGET:
+                square = (marker.stimuli[slot.stimulus][0].name, *each.group)
+                conditions[square].add(slot.condition)
+                sizes[each.number, square] += 1
+    uneven = {
+        s[0]: (n, len(conditions[s])) for (_, s), n in sizes.items() if n % len(conditions[s])
+    }
+    for name, (items, cells) in uneven.items():
+        yield (
+            f"In {quoted(name)}, {counted(items, 'item set')} cannot be divided evenly over "
+            f"{cells} conditions, so a participant sees some more often. The lists even this out."
+        )
+
+
+def _about_trials(study: Study, marker: Marker, slots: list[Slot]) -> Iterator[str]:
+    def marked(role: str) -> bool:
+        return any(
+            marker.is_expected(s.stimulus, s.other, None) is not None
+            for s in slots
+            if s.role == role
+        )
+
+    stimuli = [marker.stimuli[slot.stimulus][1] for slot in slots]
+    cues = [read_cues(stimulus.levels) for stimulus in stimuli]
+    for role in (Item.Role.FILLER, Item.Role.CHECK):
+        if f"{role}_accuracy" in study.rules and not marked(role):
+            yield f"The rule on {role}s excludes nobody: no {role} has an expected answer."
+    if "question_accuracy" in study.rules and not (
+        study.asks_questions and any(cue.question and cue.answer for cue in cues)
+    ):
+        yield "The rule on questions excludes nobody: no question with an answer is asked."
+    if "most_timeouts" in study.rules and study.deadline_ms is None:
+        yield "The rule on timeouts excludes nobody: there is no deadline."
+    if study.has_audio and (silent := sum(not cue.audio for cue in cues)):
+        yield f"On list 1, {counted(silent, 'trial')} without a recording will be shown as text."
+    if not study.has_audio and any(cue.audio for cue in cues):
+        yield "The materials name recordings, but the study shows text. See Task, Presentation."
+    if not study.is_word_by_word and any("|" in stimulus.text for stimulus in stimuli):
+        yield "Some sentences have a |, which marks regions only word by word. Here it is shown."
+    if study.is_forced_choice:
+        dealt = {pk for slot in slots for pk in (slot.stimulus, slot.other)}
+        odd = [
+            each.item(s)
+            for pk, (each, s) in marker.stimuli.items()
+            if pk not in dealt and (s.item.role != Item.Role.TARGET or not each.dataset.factors)
+        ]
+        if odd:
+            yield f"Item {listed(odd)} has no partner for a forced choice, and is left out."
+
+
+def _about_texts(study: Study) -> Iterator[str]:
+    if study.consent == wording.catalogue(study.language).consent:
+        yield "The consent form is still Sayso’s own. Add who you are, and how to reach you."
+    language, words = wording.shipped_language(study.language), wording.words_of(study)
+    if language is None:
+        groups = wording.words_in_use(study).values()
+        if left := sum(words[key] == text for group in groups for key, text in group.items()):
+            yield f"Buttons and messages that are still in English: {left}. See Task, Texts."
+    elif language != "en":
+        name = wording.catalogue(language).name
+        yield f"Sayso’s {name} texts are model-written. Have a speaker read them in a preview."

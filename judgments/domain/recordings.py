@@ -1,0 +1,84 @@
+"""Audio files for the sentences that name one."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from judgments.domain.sets import studies_using
+from judgments.models import Dataset, Recording, Stimulus, Study
+from sayso import InputError
+from sayso.io.files import MEGABYTE
+from sayso.io.materials.cues import read_cues
+from sayso.wording import quoted
+
+MAX_BYTES = 10 * MEGABYTE
+# A file's type is read from its first bytes, never from its name.
+_TYPES = {
+    rb"RIFF.{4}WAVE": "audio/wav",
+    rb"ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]": "audio/mpeg",
+    rb"OggS": "audio/ogg",
+    rb"fLaC": "audio/flac",
+    rb".{4}ftyp": "audio/mp4",
+    rb"\x1a\x45\xdf\xa3": "audio/webm",
+}
+
+
+def recording_name(cell: str) -> str:
+    """A cell and a file match whatever their folder, letter case and extension.
+
+    >>> recording_name("Sounds/Item 1.WAV"), recording_name("item1.a")
+    ('item 1', 'item1.a')
+    """
+    name = unicodedata.normalize("NFC", re.split(r"[/\\]", cell)[-1]).strip().casefold()
+    return re.sub(r"\.(?:wav|mp3|ogg|oga|opus|flac|m4a|mp4|webm)$", "", name)[:255]
+
+
+def named_recordings(dataset: Dataset) -> dict[str, str]:
+    """Each recording that the materials name, with the cell as it is written."""
+    levels = Stimulus.objects.filter(item__dataset=dataset).values_list("levels", flat=True)
+    cells = (read_cues(row).audio for row in levels.order_by("item__position", "pk"))
+    return {recording_name(cell): cell for cell in cells if cell}
+
+
+def missing_recordings(dataset: Dataset) -> list[str]:
+    stored = set(dataset.recordings.values_list("name", flat=True))
+    return [cell for name, cell in named_recordings(dataset).items() if name not in stored]
+
+
+@transaction.atomic
+def store_recordings(dataset: Dataset, files: Sequence[UploadedFile]) -> None:
+    """All or none. A recording can be replaced until a study that plays it is published."""
+    Dataset.objects.select_for_update().get(pk=dataset.pk)
+    studies = studies_using(dataset).select_for_update(of=["self"])
+    if any(study.has_audio and study.state != Study.State.DRAFT for study in studies):
+        raise InputError("A published study plays these recordings, so they are fixed.")
+    named, problems, types = named_recordings(dataset), [], {}
+    for file in files:
+        name, start = recording_name(file.name or ""), file.read(12)
+        kind = next((t for magic, t in _TYPES.items() if re.match(magic, start, re.DOTALL)), None)
+        if name not in named:
+            fault = "is named by no sentence. Leave it out, or correct the audio column"
+        elif name in types:
+            fault = "has the same name as another file. Leave one out"
+        elif (file.size or 0) > MAX_BYTES:
+            fault = f"is over {MAX_BYTES // MEGABYTE} MB. Save it as MP3"
+        elif kind is None:
+            fault = "is not WAV, MP3, Ogg, FLAC, M4A or WebM. Save it as one of those"
+        else:
+            types[name] = kind
+            continue
+        problems.append(f"{quoted(file.name)} {fault}.")
+    if problems:
+        raise InputError("No recording was stored.", problems)
+    for file, (name, kind) in zip(files, types.items(), strict=True):
+        file.seek(0)
+        dataset.recordings.filter(name=name).delete()
+        Recording.objects.create(dataset=dataset, name=name, content_type=kind, content=file.read())
+
+
+def recording_of(stimulus: Stimulus) -> Recording | None:
+    name = recording_name(read_cues(stimulus.levels).audio)
+    return Recording.objects.filter(dataset__items=stimulus.item_id, name=name).first()

@@ -1,0 +1,87 @@
+"""A study's sets of materials: its own, and those added to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from judgments.models import Dataset, Item, Stimulus, Study
+from judgments.models.studies import Contrasted
+from sayso.io.materials.cues import read_cues, read_expected
+
+# As a block column, it makes each set a block.
+SET_COLUMN = "material_set"
+
+
+@dataclass(frozen=True, slots=True)
+class MaterialSet:
+    """``name`` is unique in the study. ``number`` counts from 0, the study's own set."""
+
+    number: int
+    name: str
+    dataset: Dataset
+    as_fillers: bool
+    contrast: Contrasted
+
+    def role(self, stimulus: Stimulus) -> str:
+        role = stimulus.item.role
+        return Item.Role.FILLER if self.as_fillers and role == Item.Role.TARGET else role
+
+    def item(self, stimulus: Stimulus) -> str:
+        """Every set numbers its items from 1."""
+        return f"{self.name}-{stimulus.item.label}" if self.number else stimulus.item.label
+
+    def condition(self, stimulus: Stimulus) -> str:
+        if self.role(stimulus) == stimulus.item.role:
+            return stimulus.condition
+        return f"filler_{stimulus.condition}" if self.dataset.factors else "filler"
+
+    def level(self, stimulus: Stimulus, column: str) -> str:
+        if column == SET_COLUMN:
+            return "" if self.as_fillers else self.name
+        if column == "condition":
+            return stimulus.condition if stimulus.item.role == Item.Role.TARGET else ""
+        return str(stimulus.levels.get(column, ""))
+
+    def expected(self, stimulus: Stimulus) -> bool | tuple[int, int] | None:
+        """The materials' word, or else a non-target's level of the factor that tells signal."""
+        if cell := read_cues(stimulus.levels).expected:
+            return read_expected(cell)
+        contrast = self.contrast
+        level = self.level(stimulus, contrast.contrast_factor)
+        if self.role(stimulus) == Item.Role.TARGET or not level:
+            return None
+        if level in contrast.signal:
+            return True
+        known = contrast.noise or dict(self.dataset.factors).get(contrast.contrast_factor, [level])
+        return False if level in known else None
+
+
+def sets_of(study: Study) -> list[MaterialSet]:
+    sets = [MaterialSet(0, study.dataset.name, study.dataset, False, study)]
+    for added in study.added_sets.select_related("dataset"):
+        name = added.dataset.name
+        while any(name.casefold() == each.name.casefold() for each in sets):
+            name += f" ({len(sets) + 1})"
+        sets.append(MaterialSet(len(sets), name, added.dataset, added.as_fillers, added))
+    return sets
+
+
+def stimuli_in(
+    sets: Sequence[MaterialSet], only: Sequence[int] | None = None
+) -> dict[int, tuple[MaterialSet, Stimulus]]:
+    """Each sentence with its set, by key, in the order of the materials."""
+    found: dict[int, tuple[MaterialSet, Stimulus]] = {}
+    for each in sets:
+        stimuli = Stimulus.objects.filter(item__dataset=each.dataset).select_related("item")
+        stimuli = stimuli if only is None else stimuli.filter(pk__in=only)
+        found |= {s.pk: (each, s) for s in stimuli.order_by("item__position", "pk")}
+    return found
+
+
+def columns_of(sets: Sequence[MaterialSet]) -> list[str]:
+    return list(dict.fromkeys(column for each in sets for column in each.dataset.columns))
+
+
+def studies_using(dataset: Dataset) -> QuerySet[Study]:
+    return Study.objects.filter(Q(dataset=dataset) | Q(pk__in=dataset.additions.values("study")))

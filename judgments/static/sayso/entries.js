@@ -1,0 +1,63 @@
+// The two tasks that have an input: the slider, and the number of magnitude estimation.
+import { byId } from "./steps.js";
+
+const input = byId("entry");
+const ZEROS = [0x660, 0x6f0, 0x966, 0x9e6, 0xe50]; // Arabic, Persian, Devanagari, Bengali, Thai.
+
+function markSet() {
+  input.classList.remove("unset");
+  input.removeAttribute("aria-valuetext");
+  byId("hint").hidden = true;
+}
+
+// Placed by us: a browser reports no tap where the hidden thumb is, and on iOS none on the track.
+function follow(event) {
+  const track = byId("track");
+  if (event.type === "pointerdown") track.setPointerCapture(event.pointerId);
+  else if (!track.hasPointerCapture(event.pointerId)) return;
+  event.preventDefault();
+  const { left, width, height } = input.getBoundingClientRect();
+  const share = (event.clientX - left - height / 2) / (width - height); // The thumb is round.
+  input.value = 1 + 99 * (document.dir === "rtl" ? 1 - share : share);
+  input.focus({ preventScroll: true });
+  markSet();
+}
+
+function typedNumber() {
+  const text = input.value
+    .normalize("NFKC")
+    .trim()
+    .replace(/[,٫]/, ".")
+    .replace(/\p{Nd}/gu, (digit) => {
+      const code = digit.codePointAt(0);
+      const zero = ZEROS.find((first) => code >= first && code < first + 10);
+      return zero ? code - zero : digit;
+    });
+  // At most two decimals, since "1,000" could mean one or a thousand.
+  return /^(?:\d{1,9}|\d{0,9}\.\d{1,2})$/.test(text) && Number(text) > 0 ? Number(text) : null;
+}
+
+function read() {
+  const isSlider = input.type === "range";
+  const value = isSlider ? (input.matches(".unset") ? null : input.valueAsNumber) : typedNumber();
+  byId("hint").hidden = value !== null;
+  if (value === null) input.focus({ preventScroll: true });
+  return value;
+}
+
+// Empties the input, and gives the options with which to ask for it.
+export function freshEntry(unsetText) {
+  if (!input) return {};
+  input.value = input.type === "range" ? 50 : "";
+  byId("hint").hidden = true;
+  if (input.type === "range") {
+    input.classList.add("unset");
+    input.setAttribute("aria-valuetext", unsetText);
+  }
+  return { read, focus: input };
+}
+
+if (input?.type === "range") {
+  input.addEventListener("input", markSet);
+  for (const type of ["pointerdown", "pointermove"]) byId("track").addEventListener(type, follow);
+}

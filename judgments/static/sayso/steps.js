@@ -1,0 +1,100 @@
+// Shows one step at a time, and turns a key, click or tap into its answer and time.
+
+const DOUBLE_CLICK_MS = 400;
+const CHORD_MS = 100;
+
+export const byId = (id) => document.getElementById(id);
+
+let epoch = 0;
+let waiting = null; // The step that is waiting for an answer.
+let held = null; // The key of the last answer, while it is down.
+
+// Abandons whatever is in progress: its promises never settle.
+export function interrupt() {
+  epoch++;
+  waiting = null;
+}
+
+export function until(start) {
+  const mine = epoch;
+  return new Promise((resolve) => start((value) => mine === epoch && resolve(value)));
+}
+
+export const sleep = (ms) => until((done) => setTimeout(done, ms));
+
+export function showScreen(id) {
+  for (const screen of document.querySelectorAll("main > section")) screen.hidden = screen.id !== id;
+  for (const step of document.querySelectorAll(".step")) step.hidden = true;
+}
+
+// Gives { value, ms, isTrusted }, or null once the deadline has passed. `read` gives the value
+// of a step that has an input, and null while that is no answer.
+export function ask(id, { deadline, read, focus } = {}) {
+  const step = byId(id);
+  if (step.matches("section")) {
+    showScreen(id);
+    scrollTo(0, 0);
+  }
+  step.hidden = false;
+  (focus ?? step).focus({ preventScroll: true }); // Or Enter would press the last button again.
+
+  return until((done) => {
+    const asked = (waiting = { step, read, deadline, shownAt: performance.now() });
+    asked.finish = (result) => {
+      if (waiting !== asked) return;
+      waiting = null;
+      step.hidden = true;
+      done(result);
+    };
+    // The clock starts with the frame that draws the step.
+    requestAnimationFrame(() => {
+      asked.shownAt = performance.now();
+      if (deadline) setTimeout(() => asked.finish(null), deadline);
+    });
+  });
+}
+
+function choose(button, event) {
+  const { read, deadline, shownAt, finish } = waiting;
+  const value = read ? read() : Number(button.dataset.value);
+  const ms = Math.max(0, Math.round(event.timeStamp - shownAt));
+  if (value !== null) finish(deadline && ms > deadline ? null : { value, ms, isTrusted: event.isTrusted });
+}
+
+function keyName(event) {
+  if (event.key === " ") return "space";
+  if (/^(?:[a-z0-9]|Enter)$/i.test(event.key)) return event.key.toLowerCase();
+  // Cyrillic or French layouts type something else on these keys, so go by the key's place.
+  return /^(?:Key|Digit|Numpad)(.)$/.exec(event.code)?.[1].toLowerCase();
+}
+
+document.addEventListener("keydown", (event) => {
+  if (!waiting || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const name = keyName(event);
+  if (["enter", "space"].includes(name) && event.target.closest?.("a, button")) {
+    if (event.repeat) event.preventDefault();
+    return; // The browser presses what has the focus.
+  }
+  const buttons = [...waiting.step.querySelectorAll("button:not([hidden])")];
+  const button = buttons.find((each) => each.dataset.key.split(" ").includes(name));
+  if (!button) return;
+  event.preventDefault();
+  // A finger that lands on two keys would answer the next sentence too.
+  const isChord = held && waiting.step === held.step && event.timeStamp - held.since < CHORD_MS;
+  if (event.repeat || isChord) return;
+  held = { code: event.code, step: waiting.step, since: event.timeStamp };
+  choose(button, event);
+});
+
+document.addEventListener("keyup", (event) => {
+  if (event.code === held?.code) held = null;
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-value]");
+  if (!button || !waiting?.step.contains(button)) return;
+  // The second half of a double click would answer a step that nobody has read.
+  const isEcho = event.detail > 1 && event.timeStamp - waiting.shownAt < DOUBLE_CLICK_MS;
+  if (!isEcho || "rapid" in button.dataset) choose(button, event);
+  else (waiting.step.querySelector("input") ?? waiting.step).focus({ preventScroll: true });
+});

@@ -1,0 +1,73 @@
+"""A study's questionnaire as a form, with its messages in the study's own words."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from judgments.domain.questionnaire import MAX_ANSWER, Question, Reply, questions_of
+from judgments.domain.wording import words_of
+from judgments.models import Study
+
+_MOST_RADIOS = 12
+
+
+def typed_number(text: str) -> float | None:
+    """Digits of any script, with a point or a comma. "1,000" could mean two things, so is neither.
+
+    >>> [typed_number(text) for text in ("12,5", "٣٠", "-.5", "1,000", "1e3")]
+    [12.5, 30.0, -0.5, None, None]
+    """
+    text = re.sub("[,٫]", ".", text.strip())
+    return float(text) if re.fullmatch(r"-?(?:\d{1,9}|\d{0,9}\.\d{1,2})", text) else None
+
+
+class NumberField(forms.CharField):
+    widget = forms.TextInput({"inputmode": "decimal", "class": "number"})
+
+    def clean(self, value: Any) -> float | None:
+        text = super().clean(value)
+        if text and typed_number(text) is None:
+            raise forms.ValidationError(self.error_messages["invalid"])
+        return typed_number(text)
+
+
+class BackgroundForm(forms.Form):
+    use_required_attribute = False  # The browser would word its complaints in its own language.
+
+    def __init__(self, data: QueryDict | None, study: Study) -> None:
+        super().__init__(data)
+        words, self._questions = words_of(study), questions_of(study)
+        for place, question in enumerate(self._questions):
+            field = self.fields[f"q{place}"] = _field(question)
+            field.label, field.required = question.text, not question.is_optional
+            field.error_messages |= {
+                "required": words["answer_needed"],
+                "invalid": words["number_needed"],
+                "invalid_choice": words["answer_needed"].replace("%", "%%"),  # Django formats it.
+            }
+
+    def replies(self) -> dict[str, Reply]:
+        replies = {}
+        for place, question in enumerate(self._questions):
+            reply = self.cleaned_data[f"q{place}"]
+            if question.kind == "choice":
+                reply = question.options[int(reply)] if reply else ""
+            elif question.kind == "multiple":
+                reply = [o for index, o in enumerate(question.options) if str(index) in reply]
+            replies[question.name] = reply
+        return replies
+
+
+def _field(question: Question) -> forms.Field:
+    choices = list(enumerate(question.options))
+    if question.kind == "multiple":
+        return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple)
+    if question.kind == "choice" and len(choices) > _MOST_RADIOS:
+        return forms.ChoiceField(choices=[("", ""), *choices])
+    if question.kind == "choice":
+        return forms.ChoiceField(choices=choices, widget=forms.RadioSelect)
+    if question.kind == "number":
+        return NumberField()
+    return forms.CharField(max_length=MAX_ANSWER, widget=forms.TextInput({"dir": "auto"}))

@@ -1,0 +1,65 @@
+"""What every participant page does."""
+
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.cache import add_never_cache_headers
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csrf import csrf_exempt
+
+from judgments.domain.wording import direction_of, words_of
+from judgments.models import Participation, Study
+
+ANSWER_BYTES = 12_000  # Room for a time on each word of the longest sentence.
+FORM_BYTES = 200_000
+NUMBER = re.compile(r"[0-9]{1,10}")
+
+View = Callable[..., HttpResponse]
+
+
+def participant_view(max_bytes: int = ANSWER_BYTES) -> Callable[[View], View]:
+    def decorate(view: View) -> View:
+        # No cookie grants anything here, so there is no request to forge, and framing is harmless.
+        @csrf_exempt
+        @xframe_options_exempt
+        @wraps(view)
+        def limited(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            length = request.headers.get("Content-Length") or "0"
+            if not NUMBER.fullmatch(length) or int(length) > max_bytes:
+                return JsonResponse({"error": f"Send at most {max_bytes} bytes."}, status=413)
+            response = view(request, **kwargs)
+            if "Cache-Control" not in response:
+                add_never_cache_headers(response)
+            return response
+
+        return limited
+
+    return decorate
+
+
+def get_sitting(token: str) -> Participation:
+    return get_object_or_404(Participation.objects.select_related("study"), token=token)
+
+
+def study_context(study: Study, kind: str) -> dict[str, Any]:
+    words = words_of(study)
+    return {
+        "study": study,
+        "w": words,
+        "banner": words.get(kind),
+        "direction": study.direction or direction_of(study.language),
+        "sentence_language": study.sentence_language or study.language,
+        # Names this study in a browser, even if a later one takes over its link.
+        "memory": f"sayso/{study.slug}/{study.created_at.timestamp():.0f}",
+    }
+
+
+def show(
+    request: HttpRequest, template: str, sitting: Participation, status: int = 200, **context: Any
+) -> HttpResponse:
+    context |= study_context(sitting.study, sitting.kind) | {"sitting": sitting}
+    return render(request, f"participate/{template}.html", context, status=status)

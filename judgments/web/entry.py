@@ -1,0 +1,95 @@
+"""The way in: consent, and the questionnaire."""
+
+import re
+import secrets
+
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_http_methods
+
+from judgments.domain.enrolment import (
+    Arrival,
+    NotAdmittedError,
+    admitting_lists,
+    enrol_participant,
+    record_background,
+)
+from judgments.models import Participation, Study
+from judgments.web.background_form import BackgroundForm
+from judgments.web.common import (
+    FORM_BYTES,
+    NUMBER,
+    get_sitting,
+    participant_view,
+    show,
+    study_context,
+)
+
+_TICKET = re.compile(r"[0-9a-f]{32}")
+
+
+@participant_view()
+@require_http_methods(["GET", "HEAD", "POST"])
+def welcome(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_object_or_404(Study, slug=slug)
+    kind = _kind(study, request.GET)
+    context = study_context(study, kind)
+    # A browser comes back to its own participation, unless people take turns at it.
+    context["remember"] = kind == Participation.Kind.REAL and "shared" not in request.GET
+    ticket, consent = request.POST.get("ticket", ""), request.POST.get("consent")
+    if consent == "no":
+        return render(
+            request, "participate/message.html", context | {"text": context["w"]["declined"]}
+        )
+    try:
+        if _TICKET.fullmatch(ticket) and consent == "yes":
+            sitting = enrol_participant(study, kind=kind, ticket=ticket, arrival=_arrival(request))
+            return redirect("participate:task", token=sitting.token)
+        admitting_lists(study, kind)
+    except NotAdmittedError as refusal:
+        context["text"] = context["w"][refusal.reason]
+        return render(request, "participate/unavailable.html", context, status=403)
+
+    context["ticket"] = secrets.token_hex(16)
+    status = 400 if request.method == "POST" else 200
+    response = render(request, "participate/welcome.html", context, status=status)
+    # The back button shows the stored copy, whose ticket leads to the same participation even
+    # without scripts or storage. Every other visit gets a new one.
+    response["Cache-Control"] = "private, no-cache"
+    return response
+
+
+def _kind(study: Study, query: QueryDict) -> str:
+    """A wrong key is refused: falling back would put a test run among the real answers."""
+    for name, key, kind in [
+        ("dry-run", study.dry_run_key, Participation.Kind.SIMULATED),
+        ("preview", study.preview_key, Participation.Kind.PREVIEW),
+    ]:
+        if name in query:
+            if not constant_time_compare(query.get(name, ""), key):
+                raise Http404
+            return kind
+    return Participation.Kind.REAL
+
+
+def _arrival(request: HttpRequest) -> Arrival:
+    wanted, browser = request.GET.get("list", ""), request.POST.get("browser", "")
+    return Arrival(
+        browser=browser if _TICKET.fullmatch(browser) else "",
+        filled_hidden_field=bool(request.POST.get("remarks")),
+        list_number=int(wanted) if NUMBER.fullmatch(wanted) else None,
+        simulator=request.POST.get("simulator", ""),
+    )
+
+
+@participant_view(FORM_BYTES)
+@require_http_methods(["GET", "HEAD", "POST"])
+def background(request: HttpRequest, token: str) -> HttpResponse:
+    sitting = get_sitting(token)
+    if sitting.stage == Participation.Stage.QUESTIONNAIRE:
+        form = BackgroundForm(request.POST if request.method == "POST" else None, sitting.study)
+        if not form.is_valid():
+            return show(request, "background", sitting, 422 if form.is_bound else 200, form=form)
+        record_background(sitting, form.replies())
+    return redirect("participate:task", token=token)

@@ -1,0 +1,132 @@
+"""The task page, and the requests that it makes: answers, recordings and the comment."""
+
+import re
+from dataclasses import asdict, fields
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST, require_safe
+
+from judgments.domain.answers import Answer, OutOfOrderError, record_judgment
+from judgments.domain.enrolment import MAX_COMMENT, record_comment
+from judgments.domain.plans import plan_for, sentences_of
+from judgments.domain.recordings import recording_of
+from judgments.domain.wording import words_of
+from judgments.models import Participation, Trial
+from judgments.web.common import (
+    FORM_BYTES,
+    NUMBER,
+    get_sitting,
+    participant_view,
+    show,
+    study_context,
+)
+from judgments.web.controls import controls_for, explain
+from sayso import InputError
+
+_DECIMAL = re.compile(r"[0-9]{1,10}(?:\.[0-9]{1,6})?")
+_SCRIPT_WORDS = (
+    *("practice", "practice_over", "right", "wrong", "too_slow", "recording", "listening"),
+    *("loading", "slider_unset"),
+)
+
+
+@participant_view()
+@require_safe
+def page(request: HttpRequest, token: str) -> HttpResponse:
+    sitting = get_sitting(token)
+    study, words = sitting.study, words_of(sitting.study)
+    if sitting.stage == Participation.Stage.QUESTIONNAIRE:
+        return redirect("participate:background", token=token)
+    if sitting.stage == Participation.Stage.SCREENED_OUT:
+        return show(request, "message", sitting, text=words["screened_out"])
+    if sitting.finished_at:
+        return show(request, "finished", sitting, max_comment=MAX_COMMENT)
+
+    plan = plan_for(sitting)
+    script = {
+        "trials": [trial.to_dict() for trial in plan.trials],
+        "practice": plan.practice,
+        "answered": sitting.answer_count,
+        "points": len(study.labels),
+        "words": {key: words[key] for key in _SCRIPT_WORDS},
+    } | {
+        name: getattr(study, name)
+        for name in ("task", "presentation", "word_ms", "deadline_ms", "allows_replay")
+    }
+    context: dict[str, Any] = controls_for(study, words) | explain(study, plan, words)
+    return show(request, "task", sitting, plan=script, pauses=plan.pauses, **context)
+
+
+@participant_view()
+@require_POST
+def answer(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        receipt = record_judgment(token, parse_answer(request.POST))
+    except Trial.DoesNotExist:
+        return JsonResponse({"error": "There is no such trial."}, status=404)
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=422)
+    except OutOfOrderError as gap:
+        return JsonResponse(
+            {"error": "An answer is missing.", "answered": gap.answered}, status=409
+        )
+    reply: dict[str, Any] = {"answered": receipt.answered, "completion_code": None}
+    if receipt.feedback:
+        reply["feedback"] = asdict(receipt.feedback)
+    if receipt.is_complete:
+        # Only now: the debriefing may give the hypothesis away. No further request can fail.
+        sitting = get_sitting(token)
+        context = study_context(sitting.study, sitting.kind)
+        context |= {"sitting": sitting, "max_comment": MAX_COMMENT}
+        reply["completion_code"] = sitting.study.completion_code
+        reply["ending"] = render_to_string("participate/ending.html", context)
+    return JsonResponse(reply)
+
+
+def parse_answer(form: QueryDict) -> Answer:
+    values: dict[str, Any] = {}
+    for name in (field.name for field in fields(Answer)):
+        if not (text := form.get(name, "")) and name != "position":
+            continue
+        if name == "response" and _DECIMAL.fullmatch(text):
+            values[name] = float(text)
+        elif name == "reading_ms" and all(map(NUMBER.fullmatch, text.split(","))):
+            values[name] = tuple(map(int, text.split(",")))
+        elif NUMBER.fullmatch(text):
+            values[name] = int(text)
+        else:
+            raise InputError(f"{name} must be a {'' if name == 'response' else 'whole '}number.")
+    return Answer(**values)
+
+
+@participant_view(FORM_BYTES)
+@require_POST
+def comment(request: HttpRequest, token: str) -> HttpResponse:
+    try:
+        record_comment(get_sitting(token), request.POST.get("comment", ""))
+    except InputError as error:
+        return JsonResponse({"error": str(error)}, status=422)
+    if request.headers.get("Accept") == "application/json":
+        return JsonResponse({"stored": True})
+    return redirect("participate:task", token=token)
+
+
+@participant_view()
+@require_safe
+def sound(request: HttpRequest, token: str, position: int, side: int) -> HttpResponse:
+    """By position, since a file's name usually spells out its condition."""
+    trials = Trial.objects.select_related("participation__study", "stimulus", "other")
+    trial = get_object_or_404(trials, participation__token=token, position=position)
+    stimuli = sentences_of(trial)[side : side + 1] if trial.participation.study.has_audio else []
+    if not (stimuli and (recording := recording_of(stimuli[0]))):
+        raise Http404
+    content, headers = bytes(recording.content), {"Accept-Ranges": "bytes"}
+    # Safari plays nothing from a server that ignores ranges.
+    wanted = re.fullmatch(r"bytes=([0-9]{1,9})-([0-9]{0,9})", request.headers.get("Range", ""))
+    if wanted and (part := content[(start := int(wanted[1])) : int(wanted[2] or len(content)) + 1]):
+        headers["Content-Range"] = f"bytes {start}-{start + len(part) - 1}/{len(content)}"
+        return HttpResponse(part, recording.content_type, status=206, headers=headers)
+    return HttpResponse(content, recording.content_type, headers=headers)
