@@ -18,6 +18,7 @@ from judgments.models import Participation, Study
 _LATEST = 10
 _PER_PAGE = 50
 _MAX_REASON = 500
+_TO_REVIEW = Q(needs_review=True, is_excluded=False)
 
 
 def _sittings(study: Study, kind: str) -> QuerySet[Participation]:
@@ -46,7 +47,7 @@ def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
         fullest=max(1, -(-(places or 0) // len(lists)), *(each.taken for each in lists)),
         exits=exits,
         most_exits=max((each.count for each in exits), default=1),
-        to_review=study.participations.filter(kind=kind, needs_review=True).count(),
+        to_review=study.participations.filter(_TO_REVIEW, kind=kind).count(),
         sittings=_sittings(study, kind)[:_LATEST],
         **context,
     )
@@ -56,7 +57,7 @@ def study_participants(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
     context = choose_data(request, [study])
     filters = {"all": Q()} | status_filters()
-    filters |= {"to_review": Q(needs_review=True), "commented": ~Q(profile__comment="")}
+    filters |= {"to_review": _TO_REVIEW, "commented": ~Q(profile__comment="")}
     show = request.GET.get("show", "") if request.GET.get("show") in filters else "all"
     sittings = _sittings(study, context["kind"]).filter(filters[show])
     shown = Paginator(sittings, _PER_PAGE).get_page(request.GET.get("page"))

@@ -36,7 +36,7 @@ def study_recruit(request: HttpRequest, slug: str) -> HttpResponse:
     found = get_study(request, slug)
     form = PlacesForm(posted(request), found)
     if save_settings(request, form):
-        return redirect(request.path)
+        return publish(request, slug) if "publish" in request.POST else redirect(request.path)
     link, review = _link(request, found), review_study(found)
     return step_page(
         request,

@@ -50,7 +50,8 @@ def save_settings(request: HttpRequest, form: SettingsForm) -> Study | None:
     except InputError as error:
         form.add_error(None, str(error))
         return None
-    messages.success(request, SAVED)
+    if "publish" not in request.POST:
+        messages.success(request, SAVED)
     return saved
 
 

@@ -122,7 +122,7 @@ def _simulate(study: Study, people: int, goodness: Goodness) -> None:
             arrival=Arrival(simulator="careful"),
         )
         rater = SimulatedRater(points=study.scale_points or 0, seed=f"{study.seed}/{person}")
-        for trial in sitting.trials.select_related("stimulus__item").order_by("position"):
+        for trial in sitting.trials.select_related("stimulus__item").order_by("stimulus"):
             made = rater.judge(goodness(trial.stimulus))
             judgment = Judgment(trial=trial, response=made.score, rt_ms=made.rt_ms)
             if study.has_confidence:

@@ -27,6 +27,18 @@ from judgments.web.controls import controls_for, explain
 from sayso import InputError
 
 _DECIMAL = re.compile(r"[0-9]{1,10}(?:\.[0-9]{1,6})?")
+# Named in the page, so that the browser fetches them together and not one through another.
+_MODULES = (
+    "deliver",
+    "ending",
+    "entries",
+    "outbox",
+    "present",
+    "sounds",
+    "steps",
+    "storage",
+    "tabs",
+)
 _SCRIPT_WORDS = (
     *("practice", "practice_over", "right", "wrong", "too_slow", "recording", "listening"),
     *("loading", "slider_unset"),
@@ -57,7 +69,9 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
         for name in ("task", "presentation", "word_ms", "deadline_ms", "allows_replay")
     }
     context: dict[str, Any] = controls_for(study, words) | explain(study, plan, words)
-    return show(request, "task", sitting, plan=script, pauses=plan.pauses, **context)
+    return show(
+        request, "task", sitting, plan=script, pauses=plan.pauses, modules=_MODULES, **context
+    )
 
 
 @participant_view()

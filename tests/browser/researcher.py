@@ -48,7 +48,6 @@ def describe_study(page, title, *, factor, signal, likert=None):
 def publish(page):
     click(page, "Go on to Recruit →")
     page.get_by_label("Completion code").fill("THANKS42")
-    click(page, "Save")
     click(page, "Publish")
     return page.get_by_label("Study link").input_value()
 

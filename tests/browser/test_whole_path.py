@@ -211,7 +211,7 @@ def test_a_study_with_screening_audio_and_rules_is_made_without_scripting(server
     save_tab("Presentation", {"Participants get": "A recording"})
     save_tab("Texts", {"Debriefing": "It was about verbs."})
     screening = {
-        "Screening": "Turn away those who give another answer",
+        "Screening": "Turn the others away",
         "Answers that qualify": "Yes",
     }
     save_tab(

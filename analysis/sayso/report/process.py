@@ -96,7 +96,9 @@ def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
             "A finding that holds in only one of these columns depends on that choice."
         ],
         [Table("Main figures", ["Measure", "As reported", "With everyone"], rows, len(rows) > 60)],
-        warnings=[f"Whether p is under 0.05 depends on the exclusions for {listed(changed, 6)}."]
+        warnings=[
+            f"Whether p is under 0.05 depends on the exclusions for {listed(changed, 6, quote=False)}."
+        ]
         * bool(changed),
     )
 
@@ -118,7 +120,7 @@ def _headlines(analysis: Analysis) -> dict[str, str]:
 
 def _tests(analysis: Analysis) -> dict[str, bool]:
     return {
-        f"{t.measure}, {group_label(t.a)} against {group_label(t.b)}": t.difference.is_significant
+        f"{t.measure} of ({group_label(t.a)}) against ({group_label(t.b)})": t.difference.is_significant
         for t in analysis.comparisons.tests
         if t.difference.p is not None
     } | {

@@ -28,8 +28,8 @@ class QuestionForm(forms.Form):
         label="Screening",
         choices=[
             ("", "None: any answer will do"),
-            (SCREEN, "Turn away those who give another answer"),
-            (EXCLUDE, "Let them finish, but exclude them"),
+            (SCREEN, "Turn the others away"),
+            (EXCLUDE, "Let the others finish, but exclude them"),
         ],
     )
     accepted = passage("Answers that qualify", "One on each line.", rows=2, most=6000)

@@ -47,8 +47,8 @@ export function ask(id, { deadline, read, focus } = {}) {
       done(result);
     };
     // The clock starts with the frame that draws the step.
-    requestAnimationFrame(() => {
-      asked.shownAt = performance.now();
+    requestAnimationFrame((frameTime) => {
+      asked.shownAt = Math.max(asked.shownAt, frameTime);
       if (deadline) setTimeout(() => asked.finish(null), deadline);
     });
   });
