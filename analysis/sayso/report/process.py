@@ -97,7 +97,7 @@ def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
         ],
         [Table("Main figures", ["Measure", "As reported", "With everyone"], rows, len(rows) > 60)],
         warnings=[
-            f"Whether p is under 0.05 depends on the exclusions for {listed(changed, 6, quote=False)}."
+            f"The exclusions move p across 0.05 for {listed(changed, 6, quote=False)}."
         ]
         * bool(changed),
     )
@@ -120,9 +120,9 @@ def _headlines(analysis: Analysis) -> dict[str, str]:
 
 def _tests(analysis: Analysis) -> dict[str, bool]:
     return {
-        f"{t.measure} of ({group_label(t.a)}) against ({group_label(t.b)})": t.difference.is_significant
+        f"{t.measure} of ({group_label(t.a)}) against ({group_label(t.b)})": p < 0.05
         for t in analysis.comparisons.tests
-        if t.difference.p is not None
+        if (p := t.difference.p) is not None
     } | {
         f"the interaction ({group_label(each.group)})": each.latent.is_significant
         for each in analysis.interactions
