@@ -16,6 +16,13 @@ _FIELDS = {
     "missing": "Codes for no answer",
     "columns": "Columns of answers",
     "sheet": "Sheets or sets",
+    "sample": "Participants",
+    "filter-raters": "Rater filter",
+    "signal": "Signal",
+    "skip-empty": "Resume without them",
+    "words": "Fewest and most words",
+    "layout": "It holds",
+    "per-path": "Sentences for each pivot",
     "split": "Split the condition",
     **{name: name.capitalize() for name in ("format", "encoding", "response", "confidence")},
 }

@@ -31,9 +31,12 @@ def render_chapters(chapters: Sequence[Chapter]) -> SafeString:
 
 def render_document(title: str, body: SafeString) -> str:
     """One file that opens offline: its styles and figures are inside it."""
-    css = (paths.PACKAGE / "static/sayso/report.css").read_text(encoding="utf-8")
+    css, script = (
+        mark_safe((paths.PACKAGE / "static/sayso" / name).read_text(encoding="utf-8"))
+        for name in ("report.css", "sorting.js")
+    )
     return _render(
-        "reports/document.html", title=title, body=body, css=mark_safe(css), v=sayso.__version__
+        "reports/document.html", title=title, body=body, css=css, script=script, v=sayso.__version__
     )
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sayso.analyses.full import Analysis, analyze
     from sayso.analyses.models import fit
     from sayso.analyses.planning import Power, assumptions_from_pilot, power
+    from sayso.analyses.side_by_side import SideBySide, compare_gradience
     from sayso.design.experiments import Assumptions
     from sayso.io.materials.reader import Materials, read_materials
     from sayso.io.results.reader import read_results
@@ -32,11 +33,13 @@ __all__ = [
     "Materials",
     "OrdinalModel",
     "Power",
+    "SideBySide",
     "Statistic",
     "analyze",
     "analyze_counts",
     "assumptions_from_pilot",
     "compare",
+    "compare_gradience",
     "fit",
     "power",
     "read_materials",
@@ -52,6 +55,8 @@ _HOMES = {
     "Power": "analyses.planning",
     "assumptions_from_pilot": "analyses.planning",
     "power": "analyses.planning",
+    "SideBySide": "analyses.side_by_side",
+    "compare_gradience": "analyses.side_by_side",
     "Assumptions": "design.experiments",
     "Materials": "io.materials.reader",
     "read_materials": "io.materials.reader",

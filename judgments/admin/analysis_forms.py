@@ -30,6 +30,10 @@ class ReportForm(forms.Form):
         widget=forms.NumberInput({"placeholder": "0.2", "step": "any"}),
     )
     holm = forms.BooleanField(required=False, label="Add Holm’s correction for several pairs")
+    filter_raters = forms.BooleanField(
+        required=False,
+        label="Apply Lau, Clark and Lappin’s rater filter, with the signal as originals",
+    )
     per_participant = forms.BooleanField(required=False, label="Add each participant’s measures")
 
     def clean(self) -> dict[str, Any]:

@@ -9,12 +9,16 @@ from django.views.decorators.http import require_POST
 
 from judgments.admin.common import attempt, confirm_deletion, csv_download, get_dataset, page
 from judgments.admin.imports import imported_dataset
+from judgments.admin.round_trips import path_summary
 from judgments.admin.steps import progress_of
 from judgments.domain.datasets import count_roles, delete_dataset, materials_csv, stimuli_of
 from judgments.domain.imports import results_of, stored_csv
 from judgments.domain.recordings import missing_recordings, store_recordings
+from judgments.domain.round_trip_jobs import pending_bill
+from judgments.domain.round_trips import provenance_csv
 from judgments.domain.sets import studies_using
-from judgments.models import RoundTrip, Study
+from judgments.models import Dataset, RoundTrip, Study
+from sayso.design.roundtrip import FLAGS
 from sayso.io.materials.cues import cue_column
 from sayso.wording import counted, listed
 
@@ -25,7 +29,11 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_dataset(request, pk)
     if results := results_of(found):
         return imported_dataset(request, results)
-    trips = RoundTrip.objects.filter(stimulus__item__dataset=found)
+    trips: dict[str, object] = {}
+    if found.kind == Dataset.Kind.ROUND_TRIP:
+        made = RoundTrip.objects.filter(stimulus__item__dataset=found).order_by("pivot")
+        trips = {"paths": path_summary(found), "flags": FLAGS, "pending": pending_bill(found)}
+        trips["engines"] = made.values_list("pivot", "engine", "engine_version").distinct()
     sounds = {}
     if cue_column(found.columns, "audio"):
         missing = missing_recordings(found)
@@ -35,14 +43,15 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         "dataset",
         found.project,
         dataset=found,
-        job=None if found.is_ready else found.jobs.last(),
+        job=None if found.is_ready else found.jobs.order_by("pk").last(),
         counts=count_roles(found),
-        stimuli=Paginator(stimuli_of(found), _PER_PAGE).get_page(request.GET.get("page")),
+        stimuli=Paginator(stimuli_of(found).filter(is_dropped=False), _PER_PAGE).get_page(
+            request.GET.get("page")
+        ),
         studies=progress_of(studies_using(found)),
         sounds=sounds,
-        first_trip=trips.first(),
+        trips=trips,
         is_editable=not studies_using(found).exclude(state=Study.State.DRAFT).exists(),
-        flagged=trips.exclude(flags="").count(),
     )
 
 
@@ -71,5 +80,6 @@ def remove_dataset(request: HttpRequest, pk: int) -> HttpResponse:
 def dataset_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     found = get_dataset(request, pk)
     results = results_of(found)
-    lines = stored_csv(results) if results else materials_csv(found)
+    own = provenance_csv if found.kind == Dataset.Kind.ROUND_TRIP else materials_csv
+    lines = stored_csv(results) if results else own(found)
     return csv_download(lines, f"{slugify(found.name) or 'dataset'}.csv")

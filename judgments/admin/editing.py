@@ -11,7 +11,7 @@ from judgments.admin.common import get_dataset, page
 from judgments.domain.editing import blank_stimuli, delete_item, save_item
 from judgments.models import Dataset, Item, Stimulus
 from sayso import InputError
-from sayso.io.sentences import MAX_CHARACTERS
+from sayso.limits import MAX_CHARACTERS
 
 
 class ItemForm(forms.Form):

@@ -2,17 +2,13 @@
 
 import base64
 import binascii
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.forms.boundfield import BoundField
 
-from judgments.integrations.languages import language_name
 from judgments.models import Project
-from sayso import InputError
-from sayso.io.sentences import MAX_BYTES, Sentences, read_sentences
+from sayso.limits import MAX_BYTES
 
 _ENCODINGS = {
     "utf-8": "UTF-8",
@@ -94,40 +90,3 @@ class PreviewedMaterialsForm(forms.Form):
             return base64.b64decode(self.cleaned_data["content"], validate=True)
         except (binascii.Error, ValueError) as error:
             raise forms.ValidationError("The file was damaged. Upload it again.") from error
-
-
-class SentencesForm(forms.Form):
-    name = forms.CharField(max_length=200, label="Name of the test set")
-    file = forms.FileField(
-        required=False,
-        label="Text file",
-        help_text="One sentence on each line.",
-        widget=forms.FileInput({"accept": ".txt,text/plain"}),
-    )
-    typed = forms.CharField(
-        required=False,
-        strip=False,
-        label="Or paste the sentences",
-        widget=forms.Textarea({"rows": 6, "dir": "auto"}),
-    )
-    source = forms.ChoiceField(label="Language of the sentences", initial="en")
-    pivots = forms.MultipleChoiceField(
-        label="Translate through",
-        help_text="Each language gives one more version of every sentence, beside the original.",
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Tick at least one language."},
-    )
-
-    def __init__(self, *args: Any, ready: Mapping[str, Sequence[str]], **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        offered = {"source": set(ready), "pivots": {p for found in ready.values() for p in found}}
-        for name, codes in offered.items():
-            field = self.fields[name]
-            assert isinstance(field, forms.ChoiceField)
-            field.choices = [(c, language_name(c)) for c in sorted(codes, key=language_name)]
-
-    def sentences(self) -> Sentences:
-        file, typed = self.cleaned_data["file"], self.cleaned_data["typed"]
-        if bool(file) == bool(typed.strip()):
-            raise InputError("Either choose a file or paste the sentences.")
-        return read_sentences(read_upload(file) if file else typed.encode())

@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from judgments.admin.common import get_job, page
 from judgments.domain.computations import MODEL
 from judgments.domain.jobs import cancel_job, resume_job
+from judgments.domain.round_trip_jobs import resume_without_empty
 from judgments.models import Job
 
 
@@ -40,5 +41,5 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_job(request, pk)
-    resume_job(job)
+    (resume_without_empty if "skip_empty" in request.POST else resume_job)(job)
     return redirect(job_url(job))

@@ -3,16 +3,18 @@
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_list_or_404, redirect
 
 from judgments.admin.common import attempt, can_edit, csv_download, get_study, researcher
 from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page
 from judgments.domain import exclusions
+from judgments.domain.coverage import view_coverage
 from judgments.domain.exports import standing_reasons
 from judgments.domain.monitor import conduct_of, participants_csv, where_people_quit
 from judgments.domain.places import STATUSES, count_lists, find_surplus, status_filters
 from judgments.domain.questionnaire import as_text, questions_of
+from judgments.domain.readiness import estimate_for
 from judgments.models import Participation, Study
 
 _LATEST = 10
@@ -53,6 +55,17 @@ def study_monitor(request: HttpRequest, slug: str) -> HttpResponse:
     )
 
 
+def study_coverage(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    if not study.has_batches:
+        return redirect("admin:study_monitor", slug)
+    context = choose_data(request, [study])
+    view = view_coverage(study, context["kind"])
+    if context["kind"] == Participation.Kind.REAL:
+        context["outlook"] = estimate_for(study, view)
+    return step_page(request, study, "monitor", "coverage", coverage=view, **context)
+
+
 def study_participants(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
     context = choose_data(request, [study])
@@ -72,7 +85,12 @@ def study_participant(request: HttpRequest, slug: str) -> HttpResponse:
     if "name" not in request.GET:
         return redirect("admin:study_participants", slug)
     name = request.GET["name"].replace("\0", "")
-    sitting = get_object_or_404(study.participations, participant__pseudonym=name)
+    sittings = get_list_or_404(
+        study.participations.order_by("sitting"), participant__pseudonym=name
+    )
+    sitting = next(
+        (s for s in sittings if str(s.sitting) == request.GET.get("sitting")), sittings[0]
+    )
     if request.method == "POST":
         _decide(request, sitting)
         return redirect(request.get_full_path())

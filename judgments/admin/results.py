@@ -33,8 +33,7 @@ def _report(request: HttpRequest, source: Study | Dataset) -> dict[str, Any]:
     studies = [source] if isinstance(source, Study) else list(studies_using(source))
     context = choose_data(request, studies)
     form = ReportForm(request.GET)
-    if not studies:
-        del form.fields["sample"]
+    del form.fields["filter_raters" if studies else "sample"]  # A study has rules of its own.
     choices = form.cleaned_data if form.is_valid() else {}
     context |= {"form": form, "choices": choices}
     try:

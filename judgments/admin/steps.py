@@ -12,7 +12,7 @@ from judgments.models import Participation, Study
 
 STEPS = ("materials", "task", "preview", "recruit", "monitor", "report")
 _TABS = {
-    "materials": {"materials": "Sets", "design": "Lists and order"},
+    "materials": {"materials": "Sets", "design": "Lists and order", "batches": "Batches"},
     "task": {
         "task": "Scale and question",
         "presentation": "Presentation",
@@ -20,7 +20,7 @@ _TABS = {
         "questionnaire": "Questionnaire",
         "rules": "Exclusion rules",
     },
-    "monitor": {"monitor": "Overview", "participants": "Participants"},
+    "monitor": {"monitor": "Overview", "coverage": "Coverage", "participants": "Participants"},
     "report": {"report": "Results", "model": "Ordinal model", "power": "Power"},
 }
 
@@ -54,6 +54,8 @@ class Progress:
         if not self.arrived:
             is_open = self.study.state == Study.State.PUBLISHED
             return "recruit", "Share the link" if is_open else "Reopen the study"
+        if self.study.state == Study.State.PUBLISHED and self.study.has_batches:
+            return "monitor", "Watch the ratings come in"
         if self.study.state == Study.State.PUBLISHED and self.finished < (self.study.places or 1):
             return "monitor", "Watch participants arrive"
         return "report", "Read the report"
@@ -91,11 +93,11 @@ def step_page(
         {"name": name, "url": step_url(study, name), "is_done": place < reached}
         for place, name in enumerate(STEPS)
     ]
+    applies = {"model": not study.is_forced_choice, "coverage": study.has_batches}
     context["tabs"] = [
         {"name": name, "title": title, "url": step_url(study, name)}
         for name, title in _TABS.get(step, {}).items()
-        # A forced choice has no ratings to model.
-        if not (name == "model" and study.is_forced_choice)
+        if applies.get(name, True)
     ]
     context |= {"study": study, "step": step, "tab": tab, "steps": steps, "progress": progress}
     return page(request, f"study/{tab or step}", study.dataset.project, **context)

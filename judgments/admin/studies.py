@@ -16,6 +16,7 @@ from judgments.admin.study_forms.base import tick
 from judgments.admin.study_forms.sample import PlacesForm
 from judgments.admin.study_settings import save_settings
 from judgments.domain import studies
+from judgments.domain.coverage import outlook_for, view_coverage
 from judgments.domain.readiness import review_study
 from judgments.models import Study
 from sayso import InputError
@@ -47,6 +48,8 @@ def study_recruit(request: HttpRequest, slug: str) -> HttpResponse:
         is_local=urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"),
         review=review,
         balance=review.balance,
+        coverage=(view := view_coverage(found, "real") if found.has_batches else None),
+        outlook=view and outlook_for(found, view, review.likely_minutes),
     )
 
 

@@ -9,8 +9,10 @@ from django.shortcuts import get_object_or_404, redirect
 
 from judgments.admin.common import attempt, csv_download, get_dataset, get_study, page, posted
 from judgments.admin.contrast_form import ContrastForm, set_choices
+from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page, step_url
 from judgments.admin.study_forms.base import SettingsForm, tick
+from judgments.admin.study_forms.batches import BatchesForm
 from judgments.admin.study_forms.design import DesignForm
 from judgments.admin.study_forms.presentation import PresentationForm
 from judgments.admin.study_forms.questions import question_forms
@@ -18,12 +20,15 @@ from judgments.admin.study_forms.sample import RulesForm
 from judgments.admin.study_forms.task import TaskForm
 from judgments.admin.study_forms.texts import TextsForm
 from judgments.domain import studies
+from judgments.domain.coverage import rule_costs, view_coverage
 from judgments.domain.datasets import count_roles, target_levels
 from judgments.domain.exports import lists_csv
-from judgments.domain.readiness import balance_of
+from judgments.domain.presets import filter_for
+from judgments.domain.readiness import balance_of, estimate_for
 from judgments.domain.sets import sets_of
 from judgments.models import Dataset, Study
 from sayso import InputError
+from sayso.stats.screening import Rules
 
 SAVED = "The changes are saved."
 
@@ -82,7 +87,30 @@ def study_texts(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def study_rules(request: HttpRequest, slug: str) -> HttpResponse:
-    return _tab(request, get_study(request, slug), "task", "rules", RulesForm)
+    """Rules in the address are only tried: the page shows what they would cost."""
+    study = get_study(request, slug)
+    given = posted(request)
+    if given is None and "try" in request.GET:
+        given = request.GET.copy()
+        for name, value in (filter_for(study) if request.GET["try"] == "published" else {}).items():
+            given[name] = f"{value:g}"
+    form, context = RulesForm(given, study), choose_data(request, [study])
+    if request.method == "POST" and save_settings(request, form):
+        return redirect(request.path)
+    rules = form.settings()["rules"] if form.is_valid() else study.rules
+    context["raters"], context["costs"] = rule_costs(study, context["kind"], Rules(**rules))
+    return step_page(
+        request, study, "task", "rules", form=form, is_tried=rules != study.rules, **context
+    )
+
+
+def study_batches(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    context = {}
+    if study.has_batches:
+        view = view_coverage(study, "real")
+        context = {"coverage": view, "outlook": estimate_for(study, view)}
+    return _tab(request, study, "materials", "batches", BatchesForm, **context)
 
 
 def study_design(request: HttpRequest, slug: str) -> HttpResponse:

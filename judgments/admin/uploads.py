@@ -1,4 +1,4 @@
-"""Bring sentences in: a CSV of materials, or plain sentences for round-trip translation."""
+"""Upload materials, and download a template or an example."""
 
 import base64
 from collections import Counter
@@ -14,22 +14,17 @@ from judgments.admin.common import attachment, get_project, page
 from judgments.admin.forms import (
     MaterialsFileForm,
     PreviewedMaterialsForm,
-    SentencesForm,
     comma_separated,
     read_upload,
 )
 from judgments.domain.datasets import store_materials
-from judgments.domain.round_trips import start_round_trips
 from judgments.domain.template import template_workbook
-from judgments.integrations.engines import get_engine, round_trip_pivots
 from judgments.models import Project
 from judgments.paths import EXAMPLES
-from sayso.design.roundtrip import TranslationError
-from sayso.io.sentences import MAX_BYTES
+from sayso.limits import MAX_BYTES
 
-_ENGINE = "apertium"
 _READING = ("format", "encoding", "item", "text", "split")
-_PREVIEWED_ROWS = {"target": 16, "filler": 4, "practice": 2}
+_PREVIEWED_ROWS = {"target": 16, "filler": 4, "check": 2, "practice": 2}
 
 
 def upload_materials(request: HttpRequest, pk: int) -> HttpResponse:
@@ -107,27 +102,3 @@ def example_materials(request: HttpRequest) -> HttpResponse:
 def materials_template(request: HttpRequest) -> HttpResponse:
     kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
     return HttpResponse(template_workbook(), kind, headers=attachment("materials.xlsx"))
-
-
-def upload_sentences(request: HttpRequest, pk: int) -> HttpResponse:
-    project = get_project(request, pk, edit=True)
-    engine = get_engine(_ENGINE)
-    error: Exception | None = None
-    try:
-        ready = round_trip_pivots(engine)
-    except TranslationError as broken:
-        return page(request, "round_trip", project, engine=engine, fault=broken)
-
-    form = SentencesForm(request.POST or None, request.FILES or None, ready=ready)
-    if form.is_valid():
-        options = {name: form.cleaned_data[name] for name in ("name", "source", "pivots")}
-        try:
-            sentences = form.sentences()
-            dataset = start_round_trips(project, sentences.by_line, engine=_ENGINE, **options)
-        except sayso.InputError as refused:
-            error = refused
-        else:
-            for notice in sentences.notices:
-                messages.info(request, notice)
-            return redirect("admin:dataset", dataset.pk)
-    return page(request, "round_trip", project, form=form, engine=engine, ready=ready, error=error)

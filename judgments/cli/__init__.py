@@ -14,6 +14,7 @@ from judgments.cli import (
     demo,
     export,
     fit,
+    gradience,
     manage,
     materials,
     power,
@@ -33,6 +34,7 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(analyze.analyze)
 app.command()(fit.fit)
+app.command()(gradience.gradience)
 app.command()(power.power)
 app.command()(convert.convert)
 app.command()(materials.materials)

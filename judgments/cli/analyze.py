@@ -29,6 +29,9 @@ def analyze(
         str | None, Option(metavar="NAME", help="rating, magnitude or forced-choice.")
     ] = None,
     sample: shared.Sample = "usable",
+    filter_raters: Annotated[
+        bool, Option("--filter-raters", help="Apply Lau, Clark and Lappin's rater filter.")
+    ] = False,
     pair: Annotated[
         list[str] | None, Option(metavar="COLUMN,COLUMN", help="A forced choice's two conditions.")
     ] = None,
@@ -65,6 +68,7 @@ def analyze(
         baseline=column_values(baseline, "--baseline"),
         task=task,
         sample=sample,
+        filter_raters=filter_raters,
         points=points,
         method=method,
         replicates=replicates,

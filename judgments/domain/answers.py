@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from judgments.domain.exclusions import apply_rules
-from judgments.domain.plans import Feedback, feedback_for, options_for
+from judgments.domain.marking import asked_about
+from judgments.domain.plans import Feedback, feedback_for, options_for, sentences_of
 from judgments.models import Item, Judgment, Participation, Study, Trial
 from judgments.models.studies import SLIDER_POINTS
 from sayso import InputError
@@ -148,8 +149,9 @@ def _reply(trial_key: int, answer: Answer, *, is_asked: bool) -> str:
     """The option that was chosen, in words."""
     if is_asked:
         trial = Trial.objects.select_related("stimulus", "participation__study").get(pk=trial_key)
-        if read_cues(trial.stimulus.levels).question:
-            options = options_for(trial.participation, trial.position, trial.stimulus.levels)
+        levels = asked_about(sentences_of(trial)).levels
+        if read_cues(levels).question:
+            options = options_for(trial.participation, trial.position, levels)
             if answer.option is None or answer.option >= len(options):
                 raise NoOptionError(f"option must be from 0 to {len(options) - 1}.")
             return options[answer.option]

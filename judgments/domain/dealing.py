@@ -10,7 +10,7 @@ from judgments.domain.sets import MaterialSet, sets_of, stimuli_in
 from judgments.models import Item, Stimulus, StimulusList, Study
 from sayso import InputError
 from sayso.design.lists import check_list_count, join_lists, latin_square, ordered_pairs, pair_up
-from sayso.design.orders import Slot, check_order
+from sayso.design.orders import Constraints, Slot, check_order
 from sayso.wording import listed, quoted
 
 MAX_TRIALS = 500
@@ -23,34 +23,56 @@ Shown = tuple[Stimulus, ...]  # One sentence, or the two of a forced choice.
 def deal_lists(study: Study) -> None:
     """Make the lists anew, inside the caller's transaction."""
     sets = sets_of(study)
+    if study.has_batches:
+        _check_batches(study, sets)
     stimuli: dict[int, list[Stimulus]] = defaultdict(list)
     for each, stimulus in stimuli_in(sets).values():
         stimuli[each.number].append(stimulus)
     study.blocks = _find_blocks(study, sets, stimuli)
     dealers = [_Dealer(study, each, stimuli[each.number]) for each in sets]
 
-    rows: list[StimulusList] = []
+    turns: list[tuple[int, dict[str, str], list[Slot]]] = []
     for group in _groups(study, sets):
         joined = join_lists([dealer.lists(group) for dealer in dealers])
-        check_list_count(len(rows) + len(joined))
-        for slots in joined:
-            number = len(rows) + 1
-            slots = _with_sides(slots, number)
-            _check(study, slots)
-            entries = [(s.stimulus, s.other, s.role, s.condition, s.block) for s in slots]
-            rows.append(
-                StimulusList(study=study, number=number, group=[*group.values()], entries=entries)
-            )
+        check_list_count(len(turns) + len(joined))
+        turns += [(turn, group, _with_sides(slots, turn)) for turn, slots in enumerate(joined, 1)]
+    # Newcomers take equally full lists in order, so the groups must alternate.
+    turns.sort(key=lambda each: each[0])
+    rows = []
+    for number, (_, group, slots) in enumerate(turns, start=1):
+        _check(study, slots)
+        entries = [(s.stimulus, s.other, s.role, s.condition, s.block) for s in slots]
+        rows.append(
+            StimulusList(study=study, number=number, group=[*group.values()], entries=entries)
+        )
     study.lists.all().delete()
+    study.coverage.all().delete()
     StimulusList.objects.bulk_create(rows, batch_size=100)
     study.save(update_fields=["blocks"])
 
 
-def _check(study: Study, slots: list[Slot]) -> None:
-    if len(slots) > MAX_TRIALS:
+def _check_batches(study: Study, sets: Sequence[MaterialSet]) -> None:
+    clashes = {
+        "a forced choice": study.is_forced_choice,
+        "factors between participants": study.between,
+        "blocks": study.block_column,
+        "constraints on the order": replace(study.constraints, shuffle_blocks=False)
+        != Constraints(),
+        "a second set of targets": not all(each.as_fillers for each in sets[1:]),
+    }
+    if found := [name for name, is_there in clashes.items() if is_there]:
         raise InputError(
-            f"Each participant would judge {len(slots):,} sentences; the limit is {MAX_TRIALS}. "
-            "Lower “Item sets per participant”, or upload fewer fillers."
+            f"Batches are chosen for each rater, so they cannot have {listed(found, quote=False)}. "
+            "Take that out, or use Latin-square lists."
+        )
+
+
+def _check(study: Study, slots: list[Slot]) -> None:
+    if (length := len(slots) + (study.batch_size or 0) * study.batches_per_sitting) > MAX_TRIALS:
+        setting = "Batches in a sitting" if study.has_batches else "Item sets per participant"
+        raise InputError(
+            f"Each participant would judge {length:,} sentences; the limit is {MAX_TRIALS}. "
+            f"Lower “{setting}”, or upload fewer fillers."
         )
     check_order(slots, study.constraints)
 
@@ -125,23 +147,39 @@ class _Dealer:
         classes = [n for n in target_levels(materials.dataset) if n not in self._factors]
         classes.sort(key=lambda name: name != study.block_column)
         conditions = materials.dataset.conditions
-        self._item_sets = [[found[name] for name in conditions] for found in versions.values()]
+        # A review may have left some item sets incomplete, which only batches can use.
+        whole = [found for found in versions.values() if len(found) == len(conditions)]
+        if study.has_batches and not materials.number:
+            whole = []
+        elif versions and not whole:
+            raise InputError(
+                f"No item of {quoted(materials.name)} has all its versions, which a Latin square "
+                "needs. Accept more in its review, or collect in batches."
+            )
+        self._item_sets = [[found[name] for name in conditions] for found in whole]
         self._item_sets.sort(key=lambda found: [found[0].levels[name] for name in classes])
-        self._shared = (
-            self._pair_singles(singles) if study.is_forced_choice else [(s,) for s in singles]
-        )
+        self._singles = singles
 
     def lists(self, group: dict[str, str]) -> list[list[Slot]]:
         own = {name: level for name, level in group.items() if name in self._factors}
         item_sets = [self._versions(found, own) for found in self._item_sets]
         squares = latin_square(item_sets, self._study.items_per_list) if item_sets else [[]]
         check_list_count(len(squares))
-        shared = [(shown[0].item.position, self._slot(shown, False)) for shown in self._shared]
+        singles = [s for s in self._singles if self._suits(s, own)]
+        loose = (
+            self._pair_singles(singles) if self._study.is_forced_choice else [(s,) for s in singles]
+        )
+        shared = [(shown[0].item.position, self._slot(shown, False)) for shown in loose]
         lists = []
         for square in squares:
             placed = [(shown[0].item.position, self._slot(shown, True)) for shown in square]
             lists.append([slot for _, slot in sorted(placed + shared, key=lambda pair: pair[0])])
         return lists
+
+    def _suits(self, single: Stimulus, group: dict[str, str]) -> bool:
+        """A filler or practice sentence with another group's level is for that group."""
+        levels = {name: self._set.level(single, name) for name in group}
+        return all(v == group[name] or v not in self._factors[name] for name, v in levels.items())
 
     def _versions(self, stimuli: list[Stimulus], group: dict[str, str]) -> list[Shown]:
         level = self._set.level

@@ -15,6 +15,7 @@ from judgments.domain.accounts import create_project
 from judgments.domain.datasets import store_materials
 from judgments.domain.enrolment import Arrival, enrol_participant
 from judgments.domain.studies import create_study, publish_study
+from judgments.domain.wording import catalogue
 from judgments.models import Dataset, Judgment, Participation, Project, Stimulus, Study, User
 from judgments.paths import EXAMPLES
 from sayso.design.roundtrip import ORIGINAL, RoundTrip
@@ -22,8 +23,8 @@ from sayso.design.simulation import SimulatedRater, decision_and_confidence
 
 PROJECT = "Examples"
 SEED = 2019
-# examples/round-trip.csv is this engine's output, stored so that the demo needs no engine.
-_ENGINE = {"source": "en", "engine": "Apertium", "version": "3.8.3"}
+# examples/round-trip.csv is Apertium's output, stored so that the demo needs no engine.
+_VERSION = "3.8.3"
 # Simulated sensitivity, near the d′ that Dillon and Wagers (2019) report for each kind of VP.
 _D_PRIME = {"gap": 0.95, "filled": 2.1, None: 2.6}
 
@@ -78,22 +79,18 @@ def _load_round_trip(project: Project, slug: str) -> None:
     trips = [RoundTrip(source_id=int(row.pop("source_id")), **row) for row in rows]
     originals = {trip.source_id: trip.source_text for trip in trips}
     pivots = list(dict.fromkeys(trip.pivot for trip in trips))
-    dataset = round_trips.store_originals(project, originals, name="Round trips", pivots=pivots)
-    round_trips.store_round_trips(dataset, trips, **_ENGINE)
-    dataset.description = "Model-written sentences, sent through four languages and back."
-    dataset.is_ready = True
-    dataset.save()
+    made = round_trips.Built(
+        "en", originals, list(originals), trips, "Apertium", dict.fromkeys(pivots, _VERSION)
+    )
+    dataset = round_trips.new_dataset(project, "Round trips")
+    about = "Model-written sentences, sent through four languages and back."
+    round_trips.store_test_set(dataset, made, about)
     study = _publish(
         dataset,
         title="Rating sentences",
         slug=slug,
         task=Study.Task.LIKERT,
-        labels=[
-            "Extremely unnatural",
-            "Somewhat unnatural",
-            "Somewhat natural",
-            "Extremely natural",
-        ],
+        labels=catalogue("en").four_points,
         contrast_factor=round_trips.FACTOR,
         signal=[ORIGINAL],
     )

@@ -16,7 +16,7 @@ EDITED = "edited"
 
 
 @contextmanager
-def _editing(dataset: Dataset) -> Iterator[None]:
+def editing(dataset: Dataset) -> Iterator[None]:
     """Hold the dataset and its studies, and deal the drafts' lists again afterwards."""
     with transaction.atomic():
         locked = Dataset.objects.select_for_update().get(pk=dataset.pk)
@@ -31,7 +31,7 @@ def _editing(dataset: Dataset) -> Iterator[None]:
         # Only drafts get here, so these are previews and dry runs, which hold on to sentences.
         Participant.objects.filter(participations__study__in=studies).delete()
         yield
-        if not dataset.items.filter(role=Item.Role.TARGET).exists():
+        if not dataset.items.filter(role=Item.Role.TARGET, stimuli__is_dropped=False).exists():
             raise InputError("The last item set cannot go. Delete the materials instead.")
         levels = target_levels(dataset)
         for study in studies:
@@ -62,7 +62,7 @@ def save_item(
     versions: Mapping[str, tuple[str, dict[str, str]]],
 ) -> Item:
     """``versions`` has the text and the levels for each of the item's conditions."""
-    with _editing(dataset):
+    with editing(dataset):
         if dataset.items.filter(label=label).exclude(pk=item.pk if item else 0).exists():
             raise InputError(f"There is already an item “{label}”. Choose another name.")
         if item is None:
@@ -83,5 +83,5 @@ def save_item(
 
 
 def delete_item(item: Item) -> None:
-    with _editing(item.dataset):
+    with editing(item.dataset):
         item.delete()

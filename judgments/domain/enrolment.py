@@ -10,16 +10,18 @@ from django.db.models import Max
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from judgments.domain.batches import count_sitting, plan_batches
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.places import ListCount, count_lists
 from judgments.domain.questionnaire import SCREEN, Reply, as_text, failed_questions, questions_of
 from judgments.domain.studies import lock_study
 from judgments.models import Participant, Participation, Profile, Study, Trial
 from sayso import InputError
-from sayso.design.orders import trial_order
+from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
 MAX_COMMENT = 5000
+_BARRED = ("excluded", "screened out")
 _PREFIXES = {"real": "p", "simulated": "simulated-", "preview": "preview-"}
 
 
@@ -39,6 +41,7 @@ class Arrival:
     """
 
     browser: str = ""
+    identity: str = ""  # An ID in the link.
     filled_hidden_field: bool = False
     list_number: int | None = None
     simulator: str = ""
@@ -50,8 +53,10 @@ def admitting_lists(study: Study, kind: str) -> list[ListCount]:
         raise NotAdmittedError(study.state)
     if kind == Participation.Kind.SIMULATED and study.state == Study.State.CLOSED:
         raise NotAdmittedError(study.state)
-    lists = count_lists(study, kind)
     places = study.places if kind == Participation.Kind.REAL else None
+    if study.has_batches and places is None and len(keys := study.lists.values_list("pk")[:2]) == 1:
+        return [ListCount(keys[0][0], 1)]  # Nothing to choose, so nobody needs counting.
+    lists = count_lists(study, kind)
     has_place = open_lists([each.taken for each in lists], places)
     if not any(has_place):
         raise NotAdmittedError("full")
@@ -73,36 +78,111 @@ def enrol_participant(
     study, arrival = lock_study(study), arrival or Arrival()
     if earlier := find_participation(study, kind=kind, ticket=ticket):
         return earlier
-    wanted = arrival.list_number if kind == Participation.Kind.PREVIEW else None
     simulator = arrival.simulator if kind == Participation.Kind.SIMULATED else ""
-    lists = admitting_lists(study, kind)
-    chosen = min(lists, key=lambda c: (c.number != wanted, c.taken, c.finished, c.dropped))
-    number = (study.participations.filter(kind=kind).aggregate(n=Max("number"))["n"] or 0) + 1
     asks_first = study.questionnaire and not simulator
     sitting = Participation(
         study=study,
-        stimulus_list=study.lists.get(pk=chosen.pk),
         kind=kind,
-        number=number,
         token=_token(study, kind, ticket),
         stage=Participation.Stage.QUESTIONNAIRE if asks_first else Participation.Stage.TRIALS,
         is_exempt=simulator == "careful",
-        expires_at=timezone.now() + timedelta(minutes=study.idle_minutes),
     )
-    slots = sitting.stimulus_list.slots
-    order = trial_order(slots, study.constraints, seed=sitting.seed_for("order"))
-    # Sorting by arrival makes resampling, which sorts participants, the same on every installation.
-    pseudonym = f"{_PREFIXES[kind]}{number:04d}-{secrets.token_hex(4)}"
-    project = study.dataset.project_id
-    sitting.participant = Participant.objects.create(project_id=project, pseudonym=pseudonym)
-    sitting.trial_count = len(order)
-    sitting.save()
-    Profile.objects.create(
-        participation=sitting,
+    profile = Profile(
         consent=study.consent,
-        browser=_digest("browser", f"{project}/{arrival.browser}") if arrival.browser else "",
+        browser=_mark(study, "browser", arrival.browser),
+        identity=_mark(study, "identity", arrival.identity),
         filled_hidden_field=arrival.filled_hidden_field,
     )
+    wanted = arrival.list_number if kind == Participation.Kind.PREVIEW else None
+    _seat(sitting, profile, _known_rater(sitting, profile), wanted)
+    return sitting
+
+
+@transaction.atomic
+def continue_rating(finished: Participation) -> Participation:
+    """A rater's next sitting of batches, on the same consent; or the one that they are in."""
+    study = lock_study(finished.study)
+    own = study.participations.filter(participant=finished.participant_id)
+    if (
+        unfinished := own.filter(finished_at=None)
+        .exclude(stage=Participation.Stage.SCREENED_OUT)
+        .last()
+    ):
+        return unfinished
+    if not study.has_batches:
+        raise NotAdmittedError("full")
+    token = _token(study, finished.kind, f"{finished.token}/{own.count()}")
+    sitting = Participation(
+        study=study, kind=finished.kind, token=token, is_exempt=finished.is_exempt
+    )
+    kept = ("consent", "background", "browser", "identity", "filled_hidden_field")
+    _seat(
+        sitting,
+        Profile(**{name: getattr(finished.profile, name) for name in kept}),
+        finished.participant,
+    )
+    return sitting
+
+
+def _known_rater(sitting: Participation, profile: Profile) -> Participant | None:
+    """In batches, whoever has met these materials before, in any study, keeps their pseudonym."""
+    if not sitting.study.has_batches or sitting.kind == Participation.Kind.PREVIEW:
+        return None
+    for name in ("identity", "browser"):
+        if mark := getattr(profile, name):
+            same = Profile.objects.filter(**{name: mark}).exclude(pk=sitting.pk).order_by("pk")
+            # Two IDs in one browser are two people.
+            same = same.filter(identity="") if name == "browser" and profile.identity else same
+            for earlier in same.select_related(
+                "participation__study", "participation__participant"
+            ):
+                other = earlier.participation
+                if (other.kind, other.study.dataset_id) == (sitting.kind, sitting.study.dataset_id):
+                    return other.participant
+    return None
+
+
+def _seat(
+    sitting: Participation, profile: Profile, rater: Participant | None, wanted: int | None = None
+) -> None:
+    study, kind = sitting.study, sitting.kind
+    lists = admitting_lists(study, kind)
+    chosen = min(lists, key=lambda c: (c.number != wanted, c.taken, c.finished, c.dropped))
+    sitting.stimulus_list = study.lists.get(pk=chosen.pk)
+    sitting.number = (
+        study.participations.filter(kind=kind).aggregate(n=Max("number"))["n"] or 0
+    ) + 1
+    sitting.expires_at = timezone.now() + timedelta(minutes=study.idle_minutes)
+    if not (order := _order(sitting, rater)):
+        raise NotAdmittedError("full")
+    # Sorting by arrival makes resampling, which sorts participants, the same on every installation.
+    pseudonym = f"{_PREFIXES[kind]}{sitting.number:04d}-{secrets.token_hex(4)}"
+    project = study.dataset.project_id
+    _store(
+        sitting, rater or Participant.objects.create(project_id=project, pseudonym=pseudonym), order
+    )
+    profile.participation = sitting
+    profile.save(force_insert=True)
+    if (profile.browser or profile.identity) and study.rules.get("repeats"):
+        apply_rules(study, study.participations.filter(pk=sitting.pk))
+
+
+def _order(sitting: Participation, rater: Participant | None) -> list[Slot]:
+    study, slots, seed = sitting.study, sitting.stimulus_list.slots, sitting.seed_for("order")
+    if not study.has_batches:
+        return trial_order(slots, study.constraints, seed=seed)
+    earlier = list(rater.participations.all()) if rater else []
+    if any(each.study_id == study.pk and each.status in _BARRED for each in earlier):
+        return []  # More of their ratings would be paid for and never used.
+    return plan_batches(study, sitting.kind, rater, slots, seed=seed)
+
+
+def _store(sitting: Participation, rater: Participant, order: list[Slot]) -> None:
+    if sitting.study.has_batches:
+        earlier = [each for each in rater.participations.all() if each.study_id == sitting.study_id]
+        sitting.sitting = 1 + max((each.sitting for each in earlier), default=0)
+    sitting.participant, sitting.trial_count = rater, len(order)
+    sitting.save()
     Trial.objects.bulk_create(
         Trial(
             participation=sitting,
@@ -114,30 +194,43 @@ def enrol_participant(
         )
         for position, slot in enumerate(order, start=1)
     )
-    if arrival.browser and study.rules.get("repeats"):
-        apply_rules(study, study.participations.filter(pk=sitting.pk))
-    return sitting
+    if sitting.study.has_batches:
+        count_sitting(sitting.study, sitting.kind, sitting.pk, True)
 
 
 @transaction.atomic
 def record_background(sitting: Participation, replies: Mapping[str, Reply]) -> None:
     """The first replies stand, so going back does not get someone past the screening."""
-    study, stages = sitting.study, Participation.Stage
+    study, stages = lock_study(sitting.study), Participation.Stage
     own = study.participations.filter(pk=sitting.pk)
     is_first = own.filter(stage=stages.QUESTIONNAIRE).update(
         stage=stages.SCREENED_OUT if failed_questions(study, replies, SCREEN) else stages.TRIALS,
         expires_at=timezone.now() + timedelta(minutes=study.idle_minutes),
     )
-    if is_first:
-        typed = (
-            as_text(replies.get(q.name)) for q in questions_of(study) if q.kind == "identifier"
-        )
-        identity = "".join(next(typed, "").casefold().split())
-        Profile.objects.filter(pk=sitting.pk).update(
-            background=dict(replies),
-            identity=identity and _digest("identity", f"{study.dataset.project_id}/{identity}"),
-        )
-        apply_rules(study, own)
+    if not is_first:
+        return
+    sitting = own.get()
+    typed = (as_text(replies.get(q.name)) for q in questions_of(study) if q.kind == "identifier")
+    profile = sitting.profile
+    profile.background = dict(replies)
+    profile.identity = profile.identity or _mark(study, "identity", next(typed, ""))
+    profile.save()
+    if (rater := _known_rater(sitting, profile)) and rater != sitting.participant:
+        _reseat(sitting, rater)
+    apply_rules(study, own)
+
+
+def _reseat(sitting: Participation, rater: Participant) -> None:
+    """Their typed ID shows that they have rated before, so their batches are chosen anew."""
+    if sitting.is_counted:
+        count_sitting(sitting.study, sitting.kind, sitting.pk, False)
+    sitting.is_counted = False
+    sitting.trials.all().delete()
+    if order := _order(sitting, rater):
+        _store(sitting, rater, order)
+    else:
+        sitting.stage = Participation.Stage.SCREENED_OUT
+        sitting.save()
 
 
 @transaction.atomic
@@ -156,6 +249,12 @@ def record_comment(sitting: Participation, comment: str) -> None:
 
 def _token(study: Study, kind: str, ticket: str) -> str:
     return _digest("participation", f"{study.pk}/{kind}/{ticket}")
+
+
+def _mark(study: Study, purpose: str, value: str) -> str:
+    """A keyed hash, so that the same person is known within a project and nowhere else."""
+    value = "".join(value.casefold().split())
+    return value and _digest(purpose, f"{study.dataset.project_id}/{value}")
 
 
 def _digest(purpose: str, value: str) -> str:

@@ -70,6 +70,7 @@ def has_answers(study: Study, *, simulated: bool) -> bool:
 def _option_columns(study: Study) -> list[str]:
     wanted = {
         "material_set": study.added_sets.exists(),
+        "sitting": study.has_batches,
         "block_number": bool(study.blocks or study.break_every),
         "timed_out": study.deadline_ms is not None,
         "reading_ms": study.presentation == Study.Presentation.SELF_PACED,
@@ -111,7 +112,9 @@ def _trial_rows(study: Study, simulated: bool) -> Iterator[Row]:
         row["position"], row["answered_at"] = position, when.isoformat(timespec="milliseconds")
         row["timed_out"] = yes_no(response is None)
         row["as_expected"] = yes_no(marker.is_expected(first, second, response))
-        row["question_correct"] = yes_no(marker.is_understood(first, str(row["question_response"])))
+        row["question_correct"] = yes_no(
+            marker.is_understood(first, second, str(row["question_response"]))
+        )
         row["block_number"] = None if role == Item.Role.PRACTICE else parts.count(sitting, block)
         if second and response:
             row["chosen"] = row["first_condition" if response == 1 else "second_condition"]
@@ -138,6 +141,7 @@ def _people(study: Study, simulated: bool) -> dict[int, Row]:
     shared: Row = {"study": study.slug, "study_task": study.task, "simulated": yes_no(simulated)}
     rows = sittings.values_list(
         "pk",
+        "sitting",
         "participant__pseudonym",
         "stimulus_list__number",
         "finished_at",
@@ -145,11 +149,16 @@ def _people(study: Study, simulated: bool) -> dict[int, Row]:
     )
     return {
         pk: shared
-        | {"participant": pseudonym, "list": number, "scale_points": study.scale_points}
+        | {
+            "participant": pseudonym,
+            "sitting": sitting,
+            "list": number,
+            "scale_points": study.scale_points,
+        }
         | {"finished": yes_no(finished is not None), "surplus": yes_no(pk in surplus)}
         | {"excluded": yes_no(pk in reasons), "exclusion_reason": reasons.get(pk)}
         | {BACKGROUND + name: as_text(reply) for name, reply in background.items()}
-        for pk, pseudonym, number, finished, background in rows
+        for pk, sitting, pseudonym, number, finished, background in rows
     }
 
 

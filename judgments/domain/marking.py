@@ -3,8 +3,13 @@
 from collections.abc import Sequence
 
 from judgments.domain.sets import sets_of, stimuli_in
-from judgments.models import Study
+from judgments.models import Stimulus, Study
 from sayso.io.materials.cues import read_cues
+
+
+def asked_about(stimuli: Sequence[Stimulus]) -> Stimulus:
+    """Of a pair, the one whose comprehension question is asked, whichever side it is on."""
+    return min(stimuli, key=lambda stimulus: (not read_cues(stimulus.levels).question, stimulus.pk))
 
 
 class Marker:
@@ -12,6 +17,7 @@ class Marker:
         """``only`` has the keys of the sentences that will be asked about."""
         self._study, self.sets = study, sets_of(study)
         self.stimuli = stimuli_in(self.sets, only)
+        self.controls = {pk for pk, (each, s) in self.stimuli.items() if each.is_control(s)}
         self._expected = {pk: each.expected(s) for pk, (each, s) in self.stimuli.items()}
 
     def is_expected(self, stimulus: int, other: int | None, response: float | None) -> bool | None:
@@ -32,8 +38,11 @@ class Marker:
             middle = 0.5 if study.is_yes_no else ((study.scale_points or 0) + 1) / 2
         return response > middle if wanted else response < middle
 
-    def is_understood(self, stimulus: int, question_response: str) -> bool | None:
+    def is_understood(
+        self, stimulus: int, other: int | None, question_response: str
+    ) -> bool | None:
         if not question_response:
             return None
-        right = read_cues(self.stimuli[stimulus][1].levels).right_answer
+        shown = [self.stimuli[pk][1] for pk in (stimulus, other) if pk]
+        right = read_cues(asked_about(shown).levels).right_answer
         return None if right is None else question_response == right

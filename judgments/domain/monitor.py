@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass, fields
 
-from judgments.domain.exclusions import answers_of
+from judgments.domain.exclusions import answers_by_rater
 from judgments.domain.exports import kind_of, standing_reasons, yes_no
 from judgments.domain.places import find_surplus, status_filters
 from judgments.domain.questionnaire import as_text, questions_of
@@ -43,15 +43,16 @@ def where_people_quit(study: Study, kind: str) -> list[Exit]:
 
 
 def conduct_of(sitting: Participation) -> Conduct:
-    answers, _ = answers_of(sitting.study, Participation.objects.filter(pk=sitting.pk))
-    return measure_conduct(answers[sitting.pk])
+    study, rater = sitting.study, sitting.participant_id
+    answers = answers_by_rater(study, study.participations.filter(participant=rater))
+    return measure_conduct(answers[rater], study.rules.get("control_from"))
 
 
 def participants_csv(study: Study, *, simulated: bool, with_text: bool) -> Iterator[str]:
     """``with_text`` adds what people typed, which may identify them."""
     questions = [q for q in questions_of(study) if with_text or not q.may_identify]
     header = [
-        *("participant", "list", *(f"group_{name}" for name in study.between), "status"),
+        *("participant", "sitting", "list", *(f"group_{name}" for name in study.between), "status"),
         *("finished", "surplus", "answers", "trials", "consented_at", "finished_at"),
         *(field.name for field in fields(Conduct)),
         *("exclusion_reason", "flags", "simulated"),
@@ -65,13 +66,22 @@ def participants_csv(study: Study, *, simulated: bool, with_text: bool) -> Itera
         keys = list(everyone.values_list("pk", flat=True))
         for start in range(0, len(keys), _AT_ONCE):
             some = everyone.filter(pk__in=keys[start : start + _AT_ONCE])
-            answers, _ = answers_of(study, some)
+            answers = answers_by_rater(
+                study, everyone.filter(participant__in=some.values("participant"))
+            )
             related = some.select_related("participant", "stimulus_list", "profile")
             for s in related.defer("stimulus_list__entries", "profile__consent"):
                 times = (s.consented_at, s.finished_at)
-                conduct = astuple(measure_conduct(answers[s.pk]))
+                conduct = astuple(
+                    measure_conduct(answers[s.participant_id], study.rules.get("control_from"))
+                )
                 yield [
-                    *(s.participant.pseudonym, s.stimulus_list.number, *s.stimulus_list.group),
+                    *(
+                        s.participant.pseudonym,
+                        s.sitting,
+                        s.stimulus_list.number,
+                        *s.stimulus_list.group,
+                    ),
                     *(s.status, yes_no(s.finished_at is not None), yes_no(s.pk in surplus)),
                     *(s.answer_count, s.trial_count),
                     *(time and time.isoformat(timespec="seconds") for time in times),

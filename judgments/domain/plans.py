@@ -5,7 +5,7 @@ import re
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from judgments.domain.marking import Marker
+from judgments.domain.marking import Marker, asked_about
 from judgments.domain.recordings import recording_name
 from judgments.models import Item, Participation, Recording, Stimulus, Study, Trial
 from sayso.io.materials.cues import read_cues
@@ -82,7 +82,8 @@ def _recorded(study: Study) -> set[str]:
 
 
 def _show(sitting: Participation, trial: Trial, recorded: set[str]) -> Shown:
-    study, stimuli, levels = sitting.study, sentences_of(trial), trial.stimulus.levels
+    study, stimuli = sitting.study, sentences_of(trial)
+    levels = asked_about(stimuli).levels
     shown = Shown([stimulus.text for stimulus in stimuli])
     if study.has_audio:
         shown.sounds = [recording_name(read_cues(s.levels).audio) in recorded for s in stimuli]
@@ -94,7 +95,8 @@ def _show(sitting: Participation, trial: Trial, recorded: set[str]) -> Shown:
         shown.texts, shown.regions = [], regions_of(trial.stimulus.text)
     # A pair's contexts are both shown if they differ, so that neither depends on the sides.
     contexts = sorted({s.levels.get(study.context_column, "") for s in stimuli} - {""})
-    shown.context, shown.prompt = "\n\n".join(contexts), levels.get(study.prompt_column, "")
+    shown.context = "\n\n".join(contexts)
+    shown.prompt = max(s.levels.get(study.prompt_column, "") for s in stimuli)
     if study.asks_questions and (question := read_cues(levels).question):
         shown.question = question
         options = options_for(sitting, trial.position, levels)
@@ -130,7 +132,7 @@ def feedback_for(trial: Trial) -> Feedback | None:
 def _feedback(marker: Marker, trial: Trial, response: float | None, reply: str) -> Feedback | None:
     marks = {
         marker.is_expected(trial.stimulus_id, trial.other_id, response),
-        marker.is_understood(trial.stimulus_id, reply),
+        marker.is_understood(trial.stimulus_id, trial.other_id, reply),
     } - {None}
     texts = dict.fromkeys(filter(None, (read_cues(s.levels).feedback for s in sentences_of(trial))))
     return Feedback(all(marks) if marks else None, "\n\n".join(texts)) if marks or texts else None

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from judgments.domain import wording
+from judgments.domain.batches import rated_sentences
+from judgments.domain.coverage import CoverageView, Outlook, outlook_for, sitting_length
 from judgments.domain.marking import Marker
 from judgments.domain.plans import regions_of
-from judgments.domain.recordings import missing_recordings
+from judgments.domain.recordings import clashing_recordings, missing_recordings
 from judgments.domain.sets import sets_of, stimuli_in
 from judgments.models import Item, Participation, Stimulus, StimulusList, Study
 from sayso.design.orders import Slot
@@ -41,10 +43,23 @@ class Review:
     problems: list[str]
     warnings: list[str]
 
+    @property
+    def likely_minutes(self) -> float:
+        return self.measured_minutes or self.minutes
+
+
+def estimate_for(study: Study, view: CoverageView) -> Outlook:
+    return outlook_for(study, view, review_study(study).likely_minutes)
+
 
 def review_study(study: Study) -> Review:
     marker, balance = Marker(study), balance_of(study)
-    minutes = fmean(_seconds(study, marker, each.slots) for each in balance.lists) / 60
+    minutes = (
+        fmean(
+            _seconds(study, marker, each.slots + _typical_batches(study)) for each in balance.lists
+        )
+        / 60
+    )
     real = study.participations.filter(kind=Participation.Kind.REAL).exclude(finished_at=None)
     spans = [end - start for start, end in real.values_list("consented_at", "finished_at") if end]
     warnings = [
@@ -65,6 +80,16 @@ def review_study(study: Study) -> Review:
         problems=find_problems(study) if study.is_draft else [],
         warnings=warnings,
     )
+
+
+def _typical_batches(study: Study) -> list[Slot]:
+    if not study.has_batches:
+        return []
+    keys, length = (
+        list(rated_sentences(study).order_by("pk").values_list("pk", flat=True)),
+        sitting_length(study),
+    )
+    return [Slot(keys[n * len(keys) // length], None, Item.Role.TARGET, "") for n in range(length)]
 
 
 def balance_of(study: Study) -> Balance:
@@ -105,6 +130,7 @@ def find_problems(study: Study) -> list[str]:
     """What would spoil the data, and so stops publishing."""
     sets, problems = sets_of(study), []
     if study.has_audio:
+        problems += [clash for each in sets for clash in clashing_recordings(each.dataset)]
         if missing := [name for each in sets for name in missing_recordings(each.dataset)]:
             problems.append(f"Upload the recordings {listed(missing, 5)} on the materials’ page.")
         elif not any(each.dataset.recordings.exists() for each in sets):
@@ -129,7 +155,9 @@ def _faults(study: Study, stimulus: Stimulus) -> Iterator[str]:
         if expected is None:
             yield "“expected” must be yes, no, a rating, or a range such as 6-7."
         elif isinstance(expected, tuple) and (
-            study.is_forced_choice or (most and expected[0] > most)
+            study.is_forced_choice
+            or expected[1] < (not study.is_yes_no)
+            or expected[0] > (most or expected[0])
         ):
             yield "the expected rating is not an answer in this task. Write yes or no."
 
@@ -143,6 +171,14 @@ def _about_balance(study: Study, marker: Marker, balance: Balance) -> Iterator[s
             f"{study.places} is not a multiple of {count} lists, so some lists will have one "
             f"participant fewer than others. {choices} places would be even."
         )
+    for materials in marker.sets[study.has_batches :]:
+        own = (s for its, s in marker.stimuli.values() if its is materials)
+        versions = Counter(s.item_id for s in own if s.item.role == Item.Role.TARGET)
+        if partial := sum(size < len(materials.dataset.conditions) for size in versions.values()):
+            yield (
+                f"{counted(partial, 'item set')} of {quoted(materials.name)} lack a version, so no "
+                "list has them. Batches would use them."
+            )
     conditions: dict[tuple[str, ...], set[str]] = defaultdict(set)
     sizes: Counter[tuple[int, tuple[str, ...]]] = Counter()
     for each in balance.lists:
@@ -173,11 +209,13 @@ def _about_trials(study: Study, marker: Marker, slots: list[Slot]) -> Iterator[s
     cues = [read_cues(stimulus.levels) for stimulus in stimuli]
     for role in (Item.Role.FILLER, Item.Role.CHECK):
         if f"{role}_accuracy" in study.rules and not marked(role):
-            yield f"The rule on {role}s excludes nobody: no {role} has an expected answer."
+            yield f"The rule on {role}s excludes nobody: none that is shown has an expected answer."
     if "question_accuracy" in study.rules and not (
         study.asks_questions and any(cue.question and cue.answer for cue in cues)
     ):
         yield "The rule on questions excludes nobody: no question with an answer is asked."
+    if "control_accuracy" in study.rules and not marker.controls:
+        yield "The rule on controls excludes nobody: choose the originals as signal, under Task."
     if "most_timeouts" in study.rules and study.deadline_ms is None:
         yield "The rule on timeouts excludes nobody: there is no deadline."
     if study.has_audio and (silent := sum(not cue.audio for cue in cues)):

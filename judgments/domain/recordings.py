@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.core.files.uploadedfile import UploadedFile
@@ -12,7 +13,7 @@ from judgments.models import Dataset, Recording, Stimulus, Study
 from sayso import InputError
 from sayso.io.files import MEGABYTE
 from sayso.io.materials.cues import read_cues
-from sayso.wording import quoted
+from sayso.wording import listed, quoted
 
 MAX_BYTES = 10 * MEGABYTE
 # A file's type is read from its first bytes, never from its name.
@@ -43,6 +44,19 @@ def named_recordings(dataset: Dataset) -> dict[str, str]:
     return {recording_name(cell): cell for cell in cells if cell}
 
 
+def clashing_recordings(dataset: Dataset) -> list[str]:
+    """An upload does not tell a file's folder, so `rise/1.wav` and `fall/1.wav` would be one."""
+    levels = Stimulus.objects.filter(item__dataset=dataset).values_list("levels", flat=True)
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for cell in filter(None, (read_cues(row).audio for row in levels)):
+        cells[recording_name(cell)][recording_name(re.sub(r"[/\\]", "|", cell))] = cell
+    clashes = [sorted(paths.values()) for paths in cells.values() if len(paths) > 1]
+    return [
+        f"{listed(paths)} differ only in their folders. Give each a name of its own."
+        for paths in clashes
+    ]
+
+
 def missing_recordings(dataset: Dataset) -> list[str]:
     stored = set(dataset.recordings.values_list("name", flat=True))
     return [cell for name, cell in named_recordings(dataset).items() if name not in stored]
@@ -55,7 +69,7 @@ def store_recordings(dataset: Dataset, files: Sequence[UploadedFile]) -> None:
     studies = studies_using(dataset).select_for_update(of=["self"])
     if any(study.has_audio and study.state != Study.State.DRAFT for study in studies):
         raise InputError("A published study plays these recordings, so they are fixed.")
-    named, problems, types = named_recordings(dataset), [], {}
+    named, problems, types = named_recordings(dataset), clashing_recordings(dataset), {}
     for file in files:
         name, start = recording_name(file.name or ""), file.read(12)
         kind = next((t for magic, t in _TYPES.items() if re.match(magic, start, re.DOTALL)), None)

@@ -53,14 +53,30 @@ def render_report(
         return None
 
     def render() -> SafeString:
-        return render_chapters(
-            [_chapter(group, simulated, len(studies) > 1, choices) for group in alike.values()]
-        )
+        chapters = [
+            _chapter(group, simulated, len(studies) > 1, choices) for group in alike.values()
+        ]
+        if dataset and len(alike) > 1:
+            chapters += _across_scales(
+                [pair for group in alike.values() for pair in group], simulated
+            )
+        return render_chapters(chapters)
 
-    return _cached(repr([alike, _fingerprint(studies, simulated), choices]), render)
+    return cached(repr([alike, fingerprint(studies, simulated), choices]), render)
 
 
-def _fingerprint(studies: Sequence[Study], simulated: bool) -> list[object]:
+def _across_scales(parts: list[tuple[Study, MaterialSet]], simulated: bool) -> list[Chapter]:
+    tables = {}
+    for study, materials in parts:
+        if not study.is_forced_choice:
+            where = rows_of_set(study, materials, simulated)
+            tables[f"{study.slug}, {study.task_summary.lower()}"] = trial_table(
+                [study], simulated=simulated, where=where
+            )
+    return [Chapter(sayso.compare_gradience(tables), "Side by side")] if len(tables) > 1 else []
+
+
+def fingerprint(studies: Sequence[Study], simulated: bool) -> list[object]:
     """Answers and exclusions are only ever added or lifted, so counts identify them."""
     sittings = Participation.objects.filter(study__in=studies, kind=kind_of(simulated))
     return [
@@ -78,12 +94,10 @@ def render_import(results: ImportedResults, **choices: Any) -> SafeString | None
         analysis = sayso.analyze(imported_trials(results), **results.analysis, **choices)
         return render_chapters([Chapter(analysis)])
 
-    return _cached(
-        repr([results.pk, results.dataset.created_at, results.analysis, choices]), render
-    )
+    return cached(repr([results.pk, results.dataset.created_at, results.analysis, choices]), render)
 
 
-def _cached(key: str, render: Callable[[], SafeString]) -> SafeString | None:
+def cached(key: str, render: Callable[[], SafeString]) -> SafeString | None:
     digest = hashlib.sha256(key.encode()).hexdigest()
     report: SafeString | None = cache.get_or_set(f"report/{digest}", render, _CACHE_SECONDS)
     return report
@@ -143,7 +157,7 @@ def _chapter(
             remarks.append("Signal detection appears once signal and noise both have answers.")
             options = {}
         elif materials.dataset.kind == Dataset.Kind.ROUND_TRIP:
-            unchanged = counted(int((trials["flags"] == "unchanged").sum()), "answer")
+            unchanged = counted(int(trials["flags"].str.contains("unchanged").sum()), "answer")
             remarks.append(
                 "Signal detection here shows how well people tell these versions apart. A "
                 "translated sentence need not be ungrammatical, and some come back unchanged "

@@ -1,118 +1,179 @@
-"""Build a test set by round-trip translation, as a job that can stop and carry on."""
+"""Make a round-trip test set, store it, and take sentences out of it or back in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass, fields
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from judgments.integrations.engines import check_pivots, get_engine
-from judgments.models import Dataset, Item, Job, Project, RoundTrip, Stimulus
+from judgments.domain.datasets import stimuli_of
+from judgments.domain.editing import editing
+from judgments.domain.translating import Translator
+from judgments.models import Dataset, Item, Project, RoundTrip, Stimulus
 from sayso.design import roundtrip
-from sayso.design.roundtrip import ORIGINAL
+from sayso.design.roundtrip import ORIGINAL, Inspector
+from sayso.io.export import csv_lines
+from sayso.io.translations import Translations
 
-JOB_KIND = "round_trip"
 FACTOR = "pivot"
+COLUMNS = [field.name for field in fields(roundtrip.RoundTrip)]
 
 
-def start_round_trips(
-    project: Project,
-    sentences: Mapping[int, str],
+@dataclass(frozen=True, slots=True)
+class Built:
+    """``controls`` numbers the sources that are rated themselves; ``versions`` goes by pivot."""
+
+    language: str
+    sources: Mapping[int, str]
+    controls: Sequence[int]
+    trips: Sequence[roundtrip.RoundTrip]
+    engine: str
+    versions: Mapping[str, str]
+
+    def shortfalls(self, per_path: int | None) -> list[str]:
+        counts = {p: sum(t.is_usable for t in self.trips if t.pivot == p) for p in self.versions}
+        return [
+            f"Only {count:,} of the {per_path:,} results through “{pivot}” are usable. "
+            "Take a larger corpus, or wider length limits."
+            for pivot, count in counts.items()
+            if per_path and count < per_path
+        ]
+
+
+def make_test_set(
+    sample: Mapping[int, str],
+    translator: Translator,
     *,
-    name: str,
-    engine: str,
-    source: str,
+    language: str,
     pivots: Sequence[str],
-) -> Dataset:
-    check_pivots(get_engine(engine), source, pivots)
-    with transaction.atomic():
-        dataset = store_originals(project, sentences, name=name, pivots=pivots)
-        Job.objects.create(
-            kind=JOB_KIND,
-            project=project,
-            dataset=dataset,
-            options={"engine": engine, "source": source},
-            total=len(sentences) * len(pivots),
-        )
-    return dataset
+    per_path: int | None,
+    words: tuple[int, int] | None,
+    report: Callable[[int], None],
+) -> Built:
+    """Every path starts from the same sources, and replaces an unusable result with the next."""
+    inspector = Inspector(sample.values(), language=language, words=words)
+    trips, versions, each = (
+        list[roundtrip.RoundTrip](),
+        {},
+        min(per_path or len(sample), len(sample)),
+    )
+    for place, pivot in enumerate(pivots):
+        versions[pivot], done = translator.version(language, pivot), 0
+        for step in roundtrip.round_trips(
+            sample, translator, inspector, source=language, pivot=pivot, wanted=per_path
+        ):
+            trips += step
+            done += sum(trip.is_usable or not per_path for trip in step)
+            report(place * each + done)
+    controls = list(sample)[:each]
+    used = {*controls, *(trip.source_id for trip in trips)}
+    sources = {number: sample[number] for number in sorted(used)}
+    return Built(language, sources, controls, trips, translator.engine.name, versions)
+
+
+def inspect_translations(
+    table: Translations, *, language: str, words: tuple[int, int] | None, engine: str
+) -> Built:
+    inspector, sources = (
+        Inspector(table.sources.values(), language=language, words=words),
+        table.sources,
+    )
+    trips = [inspector.inspect(number, sources[number], *rest) for number, *rest in table.results]
+    versions = {trip.pivot: "(uploaded)" for trip in trips}
+    return Built(language, sources, list(sources), trips, engine, versions)
+
+
+def new_dataset(project: Project, name: str) -> Dataset:
+    return Dataset.objects.create(
+        project=project, name=name, kind=Dataset.Kind.ROUND_TRIP, is_ready=False
+    )
 
 
 @transaction.atomic
-def store_originals(
-    project: Project, sentences: Mapping[int, str], *, name: str, pivots: Sequence[str]
-) -> Dataset:
-    """Each sentence is an item set, whose conditions are the original and the pivots."""
-    conditions = [ORIGINAL, *pivots]
-    dataset = Dataset.objects.create(
-        project=project,
-        name=name,
-        kind=Dataset.Kind.ROUND_TRIP,
-        is_ready=False,
-        factors=[[FACTOR, conditions]],
-        conditions=conditions,
-        columns=[FACTOR, "flags"],
-    )
-    items = Item.objects.bulk_create(
-        Item(dataset=dataset, label=str(number), position=number) for number in sentences
-    )
+def store_test_set(dataset: Dataset, made: Built, description: str = "") -> None:
+    """Each source is an item set. Unusable results, and the reserve's originals, are dropped."""
+    dataset.conditions, dataset.columns = [ORIGINAL, *made.versions], [FACTOR, "flags"]
+    dataset.factors, dataset.is_ready = [[FACTOR, dataset.conditions]], True
+    dataset.description = description
+    dataset.save()
+    items = {n: Item(dataset=dataset, label=str(n), position=n) for n in made.sources}
+    Item.objects.bulk_create(items.values())
+    controls = set(made.controls)
     Stimulus.objects.bulk_create(
-        Stimulus(item=item, condition=ORIGINAL, text=text, levels={FACTOR: ORIGINAL})
-        for item, text in zip(items, sentences.values(), strict=True)
+        Stimulus(
+            item=items[n],
+            condition=ORIGINAL,
+            text=text,
+            levels={FACTOR: ORIGINAL},
+            is_dropped=n not in controls,
+        )
+        for n, text in made.sources.items()
     )
-    return dataset
-
-
-@transaction.atomic
-def store_round_trips(
-    dataset: Dataset,
-    trips: Sequence[roundtrip.RoundTrip],
-    *,
-    source: str,
-    engine: str,
-    version: str,
-) -> None:
-    items = dataset.items.filter(position__in=[trip.source_id for trip in trips])
-    item_ids = dict(items.values_list("position", "pk"))
     stimuli = Stimulus.objects.bulk_create(
         Stimulus(
-            item_id=item_ids[t.source_id],
+            item=items[t.source_id],
             condition=t.pivot,
             text=t.text,
             levels={FACTOR: t.pivot} | ({"flags": t.flags} if t.flags else {}),
+            is_dropped=not t.is_usable,
         )
-        for t in trips
+        for t in made.trips
     )
     RoundTrip.objects.bulk_create(
         RoundTrip(
             stimulus=stimulus,
-            source_language=source,
+            source_language=made.language,
             pivot=trip.pivot,
             intermediate=trip.intermediate,
             flags=trip.flags,
-            engine=engine,
-            engine_version=version,
+            engine=made.engine,
+            engine_version=made.versions[trip.pivot],
         )
-        for stimulus, trip in zip(stimuli, trips, strict=True)
+        for stimulus, trip in zip(stimuli, made.trips, strict=True)
     )
 
 
-def translate_missing(job: Job, report_progress: Callable[[int], None]) -> None:
-    """Translate what is not stored yet. ``report_progress`` raises once the job is not ours."""
-    dataset, source = Dataset.objects.get(jobs=job), job.options["source"]
-    engine, pivots = get_engine(job.options["engine"]), dataset.conditions[1:]
-    check_pivots(engine, source, pivots)
-    version = engine.version()
-    stimuli = Stimulus.objects.filter(item__dataset=dataset).order_by("item__position")
-    done = stimuli.exclude(condition=ORIGINAL).count()
+@transaction.atomic
+def upload_test_set(project: Project, made: Built, *, name: str) -> Dataset:
+    dataset = new_dataset(project, name)
+    store_test_set(dataset, made)
+    return dataset
 
-    for pivot in pivots:
-        translated = stimuli.filter(condition=pivot).values("item")
-        missing = stimuli.filter(condition=ORIGINAL).exclude(item__in=translated)
-        sentences = dict(missing.values_list("item__position", "text"))
-        for trips in roundtrip.round_trips(sentences, engine.translate, source=source, pivot=pivot):
-            done += len(trips)
-            # One transaction, so that a worker that lost its lease stores nothing.
-            with transaction.atomic():
-                report_progress(done)
-                store_round_trips(
-                    dataset, trips, source=source, engine=engine.name, version=version
-                )
-    Dataset.objects.filter(pk=dataset.pk).update(is_ready=True)
+
+def decide(dataset: Dataset, *, accept: QuerySet[Stimulus], drop: QuerySet[Stimulus]) -> None:
+    """A result without a word cannot be shown, so it stays dropped."""
+    with editing(dataset):
+        own = Stimulus.objects.filter(item__dataset=dataset, item__role=Item.Role.TARGET)
+        accepted = own.filter(pk__in=accept.values("pk")).exclude(
+            round_trip__flags__contains="empty"
+        )
+        accepted.update(is_dropped=False)
+        own.filter(pk__in=drop.values("pk")).update(is_dropped=True)
+
+
+def originals_of(stimuli: Sequence[Stimulus]) -> dict[int, str]:
+    originals = Stimulus.objects.filter(item__in={s.item_id for s in stimuli}, condition=ORIGINAL)
+    return dict(originals.values_list("item", "text"))
+
+
+def provenance_csv(dataset: Dataset) -> Iterator[str]:
+    """Every sentence with how it came about. It can be uploaded again as translations."""
+
+    def rows() -> Iterator[list[object]]:
+        stimuli = stimuli_of(dataset).filter(item__role=Item.Role.TARGET)
+        originals = dict(stimuli.filter(condition=ORIGINAL).values_list("item", "text"))
+        for s in stimuli.iterator():
+            trip = getattr(s, "round_trip", None) or RoundTrip()
+            yield [
+                *(s.item.label, originals[s.item_id], s.condition, trip.intermediate, s.text),
+                *(trip.flags, "no" if s.is_dropped else "yes", trip.engine, trip.engine_version),
+            ]
+
+    return csv_lines([*COLUMNS, "kept", "engine", "version"], rows())
+
+
+def built_csv(made: Built, *, with_originals: bool, only_usable: bool) -> Iterator[str]:
+    controls = [(n, made.sources[n]) for n in made.controls if with_originals]
+    trips = [roundtrip.RoundTrip(n, text, ORIGINAL, "", text, "") for n, text in controls]
+    trips += [trip for trip in made.trips if trip.is_usable or not only_usable]
+    return csv_lines(COLUMNS, map(astuple, sorted(trips, key=lambda trip: trip.source_id)))

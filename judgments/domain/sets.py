@@ -43,6 +43,11 @@ class MaterialSet:
             return stimulus.condition if stimulus.item.role == Item.Role.TARGET else ""
         return str(stimulus.levels.get(column, ""))
 
+    def is_control(self, stimulus: Stimulus) -> bool:
+        """A target that should be accepted, such as an original."""
+        is_signal = self.level(stimulus, self.contrast.contrast_factor) in self.contrast.signal
+        return is_signal and self.role(stimulus) == Item.Role.TARGET
+
     def expected(self, stimulus: Stimulus) -> bool | tuple[int, int] | None:
         """The materials' word, or else a non-target's level of the factor that tells signal."""
         if cell := read_cues(stimulus.levels).expected:
@@ -73,8 +78,15 @@ def stimuli_in(
     """Each sentence with its set, by key, in the order of the materials."""
     found: dict[int, tuple[MaterialSet, Stimulus]] = {}
     for each in sets:
-        stimuli = Stimulus.objects.filter(item__dataset=each.dataset).select_related("item")
-        stimuli = stimuli if only is None else stimuli.filter(pk__in=only)
+        stimuli = Stimulus.objects.filter(is_dropped=False).select_related("item")
+        if only is not None:  # By key alone: with the dataset, a database may scan all of that.
+            found |= {
+                s.pk: (each, s)
+                for s in stimuli.filter(pk__in=only)
+                if s.item.dataset_id == each.dataset.pk
+            }
+            continue
+        stimuli = stimuli.filter(item__dataset=each.dataset)
         found |= {s.pk: (each, s) for s in stimuli.order_by("item__position", "pk")}
     return found
 

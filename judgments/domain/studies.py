@@ -9,10 +9,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from judgments.domain import wording
+from judgments.domain.batches import prepare_coverage
 from judgments.domain.datasets import copy_dataset
 from judgments.domain.dealing import deal_lists
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.readiness import find_problems
+from judgments.domain.sets import SET_COLUMN, sets_of
 from judgments.models import AddedSet, Dataset, Item, Participant, Participation, Stimulus, Study
 from sayso import InputError
 from sayso.io.materials.cues import cue_column, read_cues
@@ -20,7 +22,10 @@ from sayso.io.materials.cues import cue_column, read_cues
 MAX_SETS = 12
 CONTRAST = {"contrast_factor", "signal", "noise"}
 # These change neither what a participant sees in a trial nor what an answer means.
-EDITABLE_AFTER_PUBLISHING = {"places", "idle_minutes", "completion_code", "rules", *CONTRAST}
+EDITABLE_AFTER_PUBLISHING = {
+    *("places", "idle_minutes", "completion_code", "rules", *CONTRAST),
+    *("ratings_wanted", "rater_cap", "hourly_cents", "fee_percent"),
+}
 # A copy is a new sample, so it gets its own orders, links and code.
 _NOT_COPIED = {
     *("id", "title", "slug", "state", "seed", "completion_code", "dry_run_key", "preview_key"),
@@ -89,6 +94,8 @@ def update_study(study: Study, **settings: Any) -> Study:
             "A forced choice shows two sentences together, so it cannot go word by word. "
             "Choose another task or presentation."
         )
+    if "rules" in changed and not study.is_draft and (problems := find_problems(study)):
+        raise InputError("These rules would misread the materials.", problems)
     _save(study)
     if redesigned:
         redeal(study)
@@ -162,6 +169,14 @@ def copy_study(study: Study, *, title: str, with_materials: bool) -> Study:
     for added in additions:
         added.pk, added.study = None, copy
     AddedSet.objects.bulk_create(additions)
+    if copy.block_column == SET_COLUMN:  # Copied materials have new names.
+        renamed = {
+            old.name: new.name for old, new in zip(sets_of(study), sets_of(copy), strict=True)
+        }
+        copy.block_texts = {
+            renamed.get(name, name): text for name, text in copy.block_texts.items()
+        }
+        copy.save(update_fields=["block_texts"])
     deal_lists(copy)
     return copy
 
@@ -180,6 +195,8 @@ def publish_study(study: Study) -> None:
     study = lock_study(study)
     if study.is_draft and (problems := find_problems(study)):
         raise InputError("The study cannot be published yet.", problems)
+    if study.has_batches:
+        prepare_coverage(study, Participation.Kind.REAL)  # Or the first to arrive would wait.
     study.state = Study.State.PUBLISHED
     study.published_at = study.published_at or timezone.now()
     study.save(update_fields=["state", "published_at"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
@@ -20,10 +21,10 @@ _KEPT_FOR = timedelta(days=1)
 Waiting = list[list[str]]
 
 
-def hold_files(files: Sequence[UploadedFile]) -> Waiting:
-    if sum(file.size or 0 for file in files) > MAX_BYTES:
+def hold_files(files: Sequence[UploadedFile], max_bytes: int = MAX_BYTES) -> Waiting:
+    if sum(file.size or 0 for file in files) > max_bytes:
         raise InputError(
-            f"The files are over the limit of {MAX_BYTES // MEGABYTE} MB. Split them up."
+            f"The files are over the limit of {max_bytes // MEGABYTE:,} MB. Split them up."
         )
     _discard_abandoned()
     return [
@@ -31,14 +32,18 @@ def hold_files(files: Sequence[UploadedFile]) -> Waiting:
     ]
 
 
+def open_file(name: str, stored: str) -> File:
+    try:
+        return default_storage.open(stored)
+    except FileNotFoundError as error:
+        raise InputError(f"{name} is no longer here. Upload it again.") from error
+
+
 def read_files(waiting: Waiting) -> list[Upload]:
     uploads = []
     for name, stored in waiting:
-        try:
-            with default_storage.open(stored) as file:
-                uploads.append(Upload(name, file.read()))
-        except FileNotFoundError as error:
-            raise InputError(f"{name} is no longer here. Upload it again.") from error
+        with open_file(name, stored) as file:
+            uploads.append(Upload(name, file.read()))
     return uploads
 
 

@@ -22,6 +22,8 @@ class Catalogue:
     consent: str
     instructions: str
     scale_ends: list[str]
+    two_points: list[str]
+    four_points: list[str]
     confidence: list[str]
     questions: dict[str, str]
     groups: dict[str, dict[str, str]]
@@ -81,6 +83,9 @@ def translate_untouched(study: Study, *, was: str) -> None:
         study.question = new.questions[study.task]
     if study.labels == old.labels(study.task, len(study.labels)):
         study.labels = new.labels(study.task, len(study.labels))
+    for name in ("two_points", "four_points"):
+        if study.labels == getattr(old, name):
+            study.labels = list(getattr(new, name))
     shipped = old.words
     study.words = new.words | {k: text for k, text in study.words.items() if text != shipped.get(k)}
 
@@ -109,6 +114,7 @@ def words_in_use(study: Study) -> dict[str, dict[str, str]]:
         "how_questions": study.asks_questions,
         "right wrong": study.gives_feedback,
         "about_you optional number_needed screened_out": bool(study.questionnaire),
+        "more no_more": study.has_batches,
         "comment send comment_saved": study.asks_comment,
     }
     for keys, is_used in conditional.items():

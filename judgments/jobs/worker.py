@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from django.db import DatabaseError, close_old_connections, connection
 
-from judgments.domain import computations, imports, jobs, round_trips
+from judgments.domain import computations, imports, jobs, round_trip_jobs
 from judgments.models import Job
 from sayso import InputError
 from sayso.design.roundtrip import TranslationError
@@ -18,7 +18,8 @@ logger = logging.getLogger(__name__)
 
 Handler = Callable[[Job, Callable[[int], None]], None]
 HANDLERS: dict[str, Handler] = {
-    round_trips.JOB_KIND: round_trips.translate_missing,
+    round_trip_jobs.SAMPLE: round_trip_jobs.draw_sample,
+    round_trip_jobs.TRANSLATE: round_trip_jobs.translate_sample,
     imports.JOB_KIND: imports.import_results,
     computations.MODEL: computations.fit_model,
     computations.POWER: computations.simulate_power,

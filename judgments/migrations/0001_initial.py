@@ -122,6 +122,8 @@ class Migration(migrations.Migration):
                 ),
                 ("is_excluded", models.BooleanField(default=False)),
                 ("is_exempt", models.BooleanField(default=False)),
+                ("sitting", models.PositiveIntegerField(default=1)),
+                ("is_counted", models.BooleanField(default=False)),
                 ("needs_review", models.BooleanField(default=False)),
                 ("trial_count", models.PositiveIntegerField()),
                 ("answer_count", models.PositiveIntegerField(default=0)),
@@ -167,6 +169,7 @@ class Migration(migrations.Migration):
                 ("condition", models.TextField()),
                 ("text", models.TextField()),
                 ("levels", models.JSONField(default=dict)),
+                ("is_dropped", models.BooleanField(default=False)),
             ],
         ),
         migrations.CreateModel(
@@ -551,7 +554,7 @@ class Migration(migrations.Migration):
                 ("intermediate", models.TextField()),
                 ("flags", models.CharField(blank=True, max_length=200)),
                 ("engine", models.CharField(max_length=200)),
-                ("engine_version", models.CharField(max_length=200)),
+                ("engine_version", models.TextField()),
                 (
                     "stimulus",
                     models.OneToOneField(
@@ -663,6 +666,12 @@ class Migration(migrations.Migration):
                 ("fillers_between", models.PositiveIntegerField(default=0)),
                 ("longest_run", models.PositiveIntegerField(blank=True, null=True)),
                 ("seed", models.PositiveIntegerField(default=judgments.models.studies.new_seed)),
+                ("batch_size", models.PositiveIntegerField(blank=True, null=True)),
+                ("batches_per_sitting", models.PositiveIntegerField(default=20)),
+                ("ratings_wanted", models.PositiveIntegerField(default=10)),
+                ("rater_cap", models.PositiveIntegerField(blank=True, null=True)),
+                ("hourly_cents", models.PositiveIntegerField(default=1200)),
+                ("fee_percent", models.PositiveIntegerField(default=33)),
                 ("rules", models.JSONField(default=dict)),
                 ("rules_changed_at", models.DateTimeField(blank=True, null=True)),
                 ("places", models.PositiveIntegerField(blank=True, null=True)),
@@ -778,6 +787,47 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Coverage",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=10)),
+                ("path", models.PositiveSmallIntegerField()),
+                ("taken", models.PositiveIntegerField(default=0)),
+                ("draw", models.BigIntegerField()),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="coverage",
+                        to="judgments.item",
+                    ),
+                ),
+                (
+                    "stimulus",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="coverage",
+                        to="judgments.stimulus",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="coverage",
+                        to="judgments.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="AddedSet",
             fields=[
                 (
@@ -810,6 +860,22 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Translation",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("result", models.TextField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="translations",
+                        to="judgments.project",
+                    ),
+                ),
+            ],
         ),
         migrations.AddConstraint(
             model_name="item",
@@ -853,7 +919,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="participation",
-            constraint=models.UniqueConstraint(fields=("study", "participant"), name="one_sitting"),
+            constraint=models.UniqueConstraint(
+                fields=("study", "participant", "sitting"), name="one_sitting"
+            ),
         ),
         migrations.AddConstraint(
             model_name="participation",
@@ -872,6 +940,18 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="finished_means_all_answered",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="coverage",
+            index=models.Index(
+                fields=["study", "kind", "path", "taken", "draw"], name="least_covered"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="coverage",
+            constraint=models.UniqueConstraint(
+                fields=("stimulus", "study", "kind"), name="one_coverage"
             ),
         ),
         migrations.AddConstraint(

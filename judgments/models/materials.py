@@ -53,6 +53,8 @@ class Stimulus(models.Model):
     condition = models.TextField()
     text = models.TextField()
     levels = models.JSONField(default=dict)
+    # Set in the review of a round-trip set. It stays on record, and no study shows it.
+    is_dropped = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "condition"], name="one_per_cell")]
@@ -67,7 +69,16 @@ class RoundTrip(models.Model):
     intermediate = models.TextField()
     flags = models.CharField(max_length=200, blank=True)
     engine = models.CharField(max_length=200)
-    engine_version = models.CharField(max_length=200)
+    engine_version = models.TextField()
+
+
+class Translation(models.Model):
+    """An engine's result, so that it is never asked twice. `sayso roundtrip` has no project."""
+
+    # A hash of the project, engine, version, languages and text.
+    key = models.CharField(max_length=64, primary_key=True)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="translations")
+    result = models.TextField()
 
 
 class Recording(models.Model):

@@ -42,6 +42,10 @@ class Participation(models.Model):
     is_excluded = models.BooleanField(default=False)
     # A simulated person to whom no rule applies.
     is_exempt = models.BooleanField(default=False)
+    # A rater of batches may come back for more.
+    sitting = models.PositiveIntegerField(default=1)
+    # Whether its trials are counted in Coverage.
+    is_counted = models.BooleanField(default=False)
     needs_review = models.BooleanField(default=False)
     trial_count = models.PositiveIntegerField()
     answer_count = models.PositiveIntegerField(default=0)
@@ -52,7 +56,7 @@ class Participation(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["study", "participant"], name="one_sitting"),
+            models.UniqueConstraint(fields=["study", "participant", "sitting"], name="one_sitting"),
             models.UniqueConstraint(fields=["study", "kind", "number"], name="one_arrival_number"),
             models.CheckConstraint(
                 condition=Q(answer_count__lt=F("trial_count"), finished_at=None)

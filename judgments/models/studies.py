@@ -109,6 +109,14 @@ class Study(Contrasted):
     longest_run = models.PositiveIntegerField(null=True, blank=True)
     seed = models.PositiveIntegerField(default=new_seed)
 
+    # With a batch size, raters get the least covered sentences instead of a Latin square.
+    batch_size = models.PositiveIntegerField(null=True, blank=True)
+    batches_per_sitting = models.PositiveIntegerField(default=20)
+    ratings_wanted = models.PositiveIntegerField(default=10)
+    rater_cap = models.PositiveIntegerField(null=True, blank=True)
+    hourly_cents = models.PositiveIntegerField(default=1200)
+    fee_percent = models.PositiveIntegerField(default=33)
+
     # The fields of `sayso.stats.screening.Rules`. The report tells of a change after data came.
     rules = models.JSONField(default=dict)
     rules_changed_at = models.DateTimeField(null=True, blank=True)
@@ -131,6 +139,10 @@ class Study(Contrasted):
     @property
     def is_draft(self) -> bool:
         return self.state == Study.State.DRAFT
+
+    @property
+    def has_batches(self) -> bool:
+        return self.batch_size is not None
 
     @property
     def has_confidence(self) -> bool:

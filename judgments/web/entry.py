@@ -6,12 +6,14 @@ import secrets
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from judgments.domain.enrolment import (
+    MAX_COMMENT,
     Arrival,
     NotAdmittedError,
     admitting_lists,
+    continue_rating,
     enrol_participant,
     record_background,
 )
@@ -73,10 +75,17 @@ def _kind(study: Study, query: QueryDict) -> str:
     return Participation.Kind.REAL
 
 
+def _identity(query: QueryDict) -> str:
+    """A panel's placeholder that was never filled in would make everyone one person."""
+    given = query.get("id", "")
+    return given if re.fullmatch(r"[\w.@+-]{1,100}", given) else ""
+
+
 def _arrival(request: HttpRequest) -> Arrival:
     wanted, browser = request.GET.get("list", ""), request.POST.get("browser", "")
     return Arrival(
         browser=browser if _TICKET.fullmatch(browser) else "",
+        identity=_identity(request.GET),
         filled_hidden_field=bool(request.POST.get("remarks")),
         list_number=int(wanted) if NUMBER.fullmatch(wanted) else None,
         simulator=request.POST.get("simulator", ""),
@@ -93,3 +102,15 @@ def background(request: HttpRequest, token: str) -> HttpResponse:
             return show(request, "background", sitting, 422 if form.is_bound else 200, form=form)
         record_background(sitting, form.replies())
     return redirect("participate:task", token=token)
+
+
+@participant_view()
+@require_POST
+def more(request: HttpRequest, token: str) -> HttpResponse:
+    sitting = get_sitting(token)
+    if not sitting.finished_at:
+        return redirect("participate:task", token=token)
+    try:
+        return redirect("participate:task", token=continue_rating(sitting).token)
+    except NotAdmittedError:
+        return show(request, "finished", sitting, has_no_more=True, max_comment=MAX_COMMENT)

@@ -9,6 +9,7 @@ urlpatterns = [
     path("p/<slug:token>/answer/", task.answer, name="answer"),
     path("p/<slug:token>/about/", entry.background, name="background"),
     path("p/<slug:token>/plain/", plain.trial, name="plain"),
+    path("p/<slug:token>/more/", entry.more, name="more"),
     path("p/<slug:token>/comment/", task.comment, name="comment"),
     path("p/<slug:token>/sound/<int:position>/<int:side>/", task.sound, name="sound"),
 ]

@@ -61,10 +61,8 @@ def test_a_factor_between_participants_has_one_level_on_a_list():
         Counter(row["condition"] for row in rows if row["role"] == "target") for rows in lists
     ]
 
-    assert [rows[0]["group_length"] for rows in lists] == ["short", "short", "long", "long"]
-    assert conditions == [
-        {f"{x}_good": 2, f"{x}_bad": 2} for x in ("short", "short", "long", "long")
-    ]
+    assert [rows[0]["group_length"] for rows in lists] == ["short", "long"] * 2
+    assert conditions == [{f"{x}_good": 2, f"{x}_bad": 2} for x in ("short", "long") * 2]
     assert len({row["text"] for rows in lists for row in rows}) == 18
 
 

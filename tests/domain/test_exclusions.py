@@ -102,7 +102,10 @@ def test_exclusions_are_reversible_and_their_history_is_kept():
     assert excluded() == [False, False, True]
     update_study(study, rules={"filler_accuracy": 60})
     assert excluded() == [True, False, True]
-    assert [e.lift_reason for e in by_rule.exclusions.all()] == ["The rules changed.", ""]
+    assert [e.lift_reason for e in by_rule.exclusions.all()] == [
+        "The rules or the answers changed.",
+        "",
+    ]
     assert [(e.author, e.reason) for e in by_hand.exclusions.all()] == [("editor", "Told us so")]
     with pytest.raises(InputError, match="reason"):
         include_participant(by_hand, author=EDITOR, reason=" ")

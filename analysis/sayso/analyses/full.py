@@ -1,21 +1,31 @@
 """The full analysis of a trial table: shared by the app, the command line and notebooks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sayso.analyses import ratings
+from sayso.analyses import ratings, sentences
 from sayso.analyses.choices import Choices, analyze_choices
 from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
 from sayso.analyses.models import fit
 from sayso.analyses.options import DEFAULT_REPLICATES, Inference, check_choice
 from sayso.analyses.process import Process, describe_process
+from sayso.analyses.rater_filter import filter_raters as filtered
 from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
 from sayso.analyses.sample import Sample
-from sayso.analyses.selection import Columns, Contrast, Group, Selection, score, select_trials
+from sayso.analyses.selection import (
+    Columns,
+    Contrast,
+    Group,
+    Selection,
+    score,
+    select_trials,
+    split,
+)
+from sayso.analyses.sentences import Correlation
 from sayso.design.proposal import propose_formula
 from sayso.errors import InputError
 from sayso.io.cells import matching
@@ -25,9 +35,11 @@ from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience, measure_gradience
 from sayso.stats.ordinal.model import OrdinalModel
 from sayso.stats.sdt.results import Comparison, Comparisons, Detection, Individual
+from sayso.stats.statistic import Statistic
 from sayso.wording import listed
 
 TASKS = ("rating", "magnitude", "forced-choice")
+_MOST_NOISES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +56,22 @@ class Analysis(Result):
     """``sdt``, ``gradience`` and ``choices`` have an entry per group.
 
     ``intervals`` says how they were made, and ``notices`` what was chosen and left out. If
-    participants were left out, ``everyone`` is the same analysis with them.
+    participants were left out, ``everyone`` is the same analysis with them. ``by_noise`` has the
+    signal against each value of the noise, and ``by_length`` each scale's means by length.
     """
 
     n: Counts
     contrast: Contrast | None
     sdt: tuple[Detection, ...]
+    by_noise: tuple[Detection, ...]
     comparisons: Comparisons
     individuals: tuple[Individual, ...]
     conditions: tuple[ConditionRatings, ...]
     interactions: tuple[Interaction, ...]
     gradience: tuple[Gradience, ...]
+    correlations: tuple[Correlation, ...]
+    by_length: dict[str, dict[str, Statistic]]
+    sentences: pd.DataFrame = field(compare=False)
     choices: tuple[Choices, ...]
     process: Process
     model: OrdinalModel | None
@@ -68,11 +85,16 @@ class Analysis(Result):
     def to_dict(self) -> dict[str, Any]:
         """What ``sayso analyze --json`` prints."""
         lists = ("sdt", "comparisons", "conditions", "interactions", "gradience", "choices")
+        lengths = {s: {b: m.to_dict() for b, m in own.items()} for s, own in self.by_length.items()}
         return (
             provenance()
             | {"n": asdict(self.n), "simulated": self.simulated}
             | asdict(self.inference)
-            | {name: [result.to_dict() for result in getattr(self, name)] for name in lists}
+            | {
+                name: [result.to_dict() for result in getattr(self, name)]
+                for name in (*lists, "by_noise", "correlations")
+            }
+            | {"by_length": lengths}
             | {"individuals": list(map(asdict, self.individuals))}
             | {"model": self.model.to_dict() if self.model else None}
             | {"process": self.process.to_dict(), "sample": asdict(self.sample)}
@@ -85,7 +107,7 @@ class Analysis(Result):
         """A row per statistic, with the columns measure, estimate, low and high.
 
         ``part`` is groups (signal detection and gradience), conditions, interactions, individuals
-        or choices. ``comparisons`` and ``model`` have frames of their own.
+        or choices. ``comparisons``, ``model`` and ``sentences`` have frames of their own.
         """
         results = self.to_dict()
         parts = {
@@ -115,6 +137,10 @@ class _Found:
     conditions: list[ConditionRatings] = field(default_factory=list)
     interactions: list[Interaction] = field(default_factory=list)
     gradience: list[Gradience] = field(default_factory=list)
+    by_noise: list[Detection] = field(default_factory=list)
+    by_length: dict[str, dict[str, Statistic]] = field(default_factory=dict)
+    sentences: list[pd.DataFrame] = field(default_factory=list)
+    series: dict[str, pd.DataFrame] = field(default_factory=dict)
     choices: list[Choices] = field(default_factory=list)
     intervals: list[str] = field(default_factory=list)
 
@@ -129,6 +155,7 @@ def analyze(
     baseline: Mapping[str, Values] | None = None,
     task: str | None = None,
     sample: str = "usable",
+    filter_raters: bool = False,
     points: int | None = None,
     method: str = "two-way",
     replicates: int = DEFAULT_REPLICATES,
@@ -158,6 +185,8 @@ def analyze(
     sample
         For a study's export: ``usable`` is those who finished and are not excluded, ``balanced``
         those of them within their list's quota, and ``everyone`` all who answered.
+    filter_raters
+        Apply Lau, Clark and Lappin's rater filter, with the signal as the originals.
     points
         The size of a scale that starts at 1, or at 0 if 0 occurs, in case its ends went unused.
     method, replicates, holm
@@ -180,11 +209,12 @@ def analyze(
     """
     inference = Inference(method, replicates, holm, partial_auc, seed)
     trials = as_trials(trials)
-    own_task = _task_of_export(trials)
+    own_task = task_of_export(trials)
     task = task or own_task
     check_choice("task", task, TASKS)
     design: dict[str, Any] = {"signal": signal, "noise": noise, "by": by, "factors": factors}
     chosen = select_trials(trials, sample=sample, **design)
+    chosen = filtered(chosen, points) if filter_raters else chosen
     chosen = ratings.with_logs(chosen) if task == "magnitude" else chosen
     baselines = _baselines(trials, chosen.contrast, as_choices(baseline, "baseline"))
     pair = [trial_column(trials, name) for name in trials.attrs.get("pair", [])]
@@ -204,7 +234,7 @@ def analyze(
         else:
             rated = ratings.plain_ratings(part, score(part, points), chosen.notices)
         if not on_scale:
-            answers = pd.Series(rated.raw if rated.log is None else rated.log, chosen.trials.index)
+            answers = pd.Series(rated.raw, chosen.trials.index)
         _detect(found, rated, chosen, inference, per_participant)
         _describe_ratings(found, rated, on_scale, chosen, inference, baselines)
 
@@ -214,6 +244,8 @@ def analyze(
         everyone = analyze(
             trials, sample="everyone", baseline=baseline, task=task, points=points, **same
         )
+    if filter_raters:
+        trials = trials[trials["participant"].isin(chosen.trials["participant"])]
     formula = proposal(chosen) if model == "auto" else model
     return Analysis(
         n=Counts(
@@ -228,8 +260,16 @@ def analyze(
         conditions=tuple(found.conditions),
         interactions=tuple(found.interactions),
         gradience=tuple(found.gradience),
+        by_noise=tuple(found.by_noise),
+        correlations=tuple(sentences.correlate(found.series)),
+        by_length=found.by_length,
+        sentences=pd.concat(
+            found.sentences or [pd.DataFrame(columns=sentences.COLUMNS)], ignore_index=True
+        ),
         choices=tuple(found.choices),
-        process=describe_process(chosen, answers, inference.resampling),
+        process=describe_process(
+            chosen, answers, inference.resampling, are_ratios=task == "magnitude"
+        ),
         model=fit(trials, formula, coding="sum", baseline=baseline, sample=sample)
         if formula
         else None,
@@ -242,7 +282,7 @@ def analyze(
     )
 
 
-def _task_of_export(trials: pd.DataFrame) -> str:
+def task_of_export(trials: pd.DataFrame) -> str:
     named = set(trials["study_task"].dropna().unique()) if "study_task" in trials else set()
     kinds = {task if task in TASKS else "rating" for task in named} or {"rating"}
     if len(kinds) > 1:
@@ -274,6 +314,13 @@ def _detect(
         found.sdt += groups.detect()
         found.tests += groups.compare(MEASURES, found.test_notes)
         found.individuals += groups.individuals() if per_participant else []
+    contrast = chosen.contrast
+    if len(groups.labels) == 1 and 1 < len(contrast.noise) <= _MOST_NOISES:
+        for value in contrast.noise:
+            alone = replace(chosen, contrast=replace(contrast, noise=(value,)), notices=[])
+            one = Groups(rated.trials, rated.scores, alone, inference)
+            one.labels = [label | {contrast.column: str(value)} for label in one.labels]
+            found.by_noise += one.detect() if one.labels else []
 
 
 def _describe_ratings(
@@ -295,9 +342,21 @@ def _describe_ratings(
         chosen.notices.append(
             "Each item counts as one sentence; --factors tells its versions apart."
         )
+    described, tested = sentences.describe_ratings(rated, chosen), chosen.tested(rated.trials)
     for group, rows in chosen.groups(rated.trials):
-        scores, rng = rated.scores[rows.index], np.random.default_rng(inference.seed)
-        found.gradience.append(measure_gradience(scores, chosen.sentences(rows), group, rng))
+        rng = np.random.default_rng(inference.seed)
+        found.gradience.append(measure_gradience(described[rows.index], group, rng))
+
+    scale, table = ", ".join(on_scale.values()), sentences.sentence_table(rated.trials, described)
+    found.sentences.append(table.assign(scale=scale) if scale else table)
+    if bands := sentences.by_length(tested, described[tested.index], inference.resampling):
+        found.by_length[scale] = bands
+    if "study" in tested and 1 < tested["study"].nunique() <= sentences.MOST_SERIES:
+        for run, rows in split(tested, {"study": "study"}):
+            name = ", ".join([*on_scale.values(), *run.values()])
+            found.series[name] = sentences.sentence_table(rows, described[rows.index])
+    elif scale:
+        found.series[scale] = table
 
 
 def proposal(chosen: Selection) -> str:

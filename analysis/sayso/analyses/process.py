@@ -36,7 +36,9 @@ class Process:
         return asdict(self)
 
 
-def describe_process(chosen: Selection, answers: pd.Series | None, method: str) -> Process:
+def describe_process(
+    chosen: Selection, answers: pd.Series | None, method: str, *, are_ratios: bool
+) -> Process:
     """``answers`` has a number for each of the chosen trials, if they are on one scale."""
     trials = chosen.trials
     shown = pd.concat([trials, chosen.timeouts]) if len(chosen.timeouts) else trials
@@ -49,14 +51,16 @@ def describe_process(chosen: Selection, answers: pd.Series | None, method: str) 
         "replays": (shown, "mean"),
     }
     measures = {
-        name: _by_label(rows, rows["condition"], _numbers(rows[name], kind), kind, method)
+        name: by_label(rows, rows["condition"], _numbers(rows[name], kind), kind, method)
         for name, (rows, kind) in wanted.items()
         if name in rows
     }
     return Process(
         measures={name: found for name, found in measures.items() if found},
         reading_ms=_reading(shown, method) if "reading_ms" in shown else {},
-        course={} if answers is None else _course(trials, answers, method),
+        course={}
+        if answers is None
+        else _course(trials, answers, "time" if are_ratios else "mean", method),
         background=_background(trials),
     )
 
@@ -69,7 +73,7 @@ def _numbers(cells: pd.Series, kind: str) -> pd.Series:
     return np.log(cells.where(cells > 0)) if kind == "time" else cells
 
 
-def _by_label(
+def by_label(
     trials: pd.DataFrame, labels: pd.Series, values: pd.Series, kind: str, method: str
 ) -> dict[str, Statistic]:
     if values.isna().all() or labels.nunique() > MOST_CONDITIONS:
@@ -100,7 +104,7 @@ def _reading(trials: pd.DataFrame, method: str) -> dict[str, list[Statistic]]:
         return {}
     words = read["reading_ms"].astype("str").str.split(expand=True).iloc[:, :MOST_WORDS]
     by_word = [
-        _by_label(read, read["condition"], _numbers(words[place], "time"), "time", method)
+        by_label(read, read["condition"], _numbers(words[place], "time"), "time", method)
         for place in words
     ]
     conditions = dict.fromkeys(name for word in by_word for name in word)
@@ -111,17 +115,20 @@ def _reading(trials: pd.DataFrame, method: str) -> dict[str, list[Statistic]]:
     }
 
 
-def _course(trials: pd.DataFrame, answers: pd.Series, method: str) -> dict[str, Statistic]:
+def _course(
+    trials: pd.DataFrame, answers: pd.Series, kind: str, method: str
+) -> dict[str, Statistic]:
+    answers = _numbers(answers, kind)  # Like times, magnitudes get geometric means.
     if not {"position", "study"} <= {*trials}:
         return {}
     if "block_number" in trials and trials["block_number"].nunique() > 1:
-        return _by_label(trials, "Block " + trials["block_number"], answers, "mean", method)
+        return by_label(trials, "Block " + trials["block_number"], answers, kind, method)
     position = _numbers(trials["position"], "mean")
     first, length = position.min(), position.max() - position.min() + 1
     if not length >= 2 * _PARTS:
         return {}
     quarter = ((position - first) * _PARTS // length + 1).map("Quarter {:.0f}".format)
-    return _by_label(trials, quarter.where(position.notna()), answers, "mean", method)
+    return by_label(trials, quarter.where(position.notna()), answers, kind, method)
 
 
 def _background(trials: pd.DataFrame) -> dict[str, dict[str, int]]:

@@ -31,7 +31,7 @@ def take_sample(trials: pd.DataFrame, name: str, notices: list[str]) -> tuple[pd
 
     excluded = trials["excluded"] == "yes"
     if excluded.all():
-        raise InputError("Every participant is excluded. To see them, choose --sample everyone.")
+        raise InputError("Every participant is excluded. To see them, set --sample to everyone.")
     unfinished = (trials["finished"] == "no") & ~excluded
     if (unfinished | excluded).all():
         notices.append("Nobody usable has finished yet, so these are the answers so far.")

@@ -15,7 +15,7 @@ STUDY_COLUMNS = (
 )
 # And these, where the study has what they describe.
 OPTION_COLUMNS = (
-    *("material_set", "block_number", "timed_out", "reading_ms", "replays"),
+    *("material_set", "sitting", "block_number", "timed_out", "reading_ms", "replays"),
     *("question_response", "question_correct", "question_rt_ms"),
     *("second_text", "first_condition", "second_condition", "chosen"),
 )

@@ -10,7 +10,7 @@ from sayso.result import Result
 
 def as_text(result: Result, *, notices: bool = True) -> str:
     blocks = []
-    for section in build_sections(result, notices=notices):
+    for section in _printable(build_sections(result, notices=notices)):
         blocks.append(f"{section.title}\n{'=' * len(section.title)}")
         paragraphs = [*(f"WARNING: {warning}" for warning in section.warnings), *section.paragraphs]
         blocks += [textwrap.fill(paragraph, 96) for paragraph in paragraphs]
@@ -18,6 +18,10 @@ def as_text(result: Result, *, notices: bool = True) -> str:
         if section.notes:
             blocks.append("\n".join(f"- {note}" for note in section.notes))
     return "\n\n".join(blocks)
+
+
+def _printable(sections: list[Section]) -> list[Section]:
+    return [s for s in sections if not any(table.is_sortable for table in s.tables)]
 
 
 def _text_table(table: Table) -> str:
@@ -28,7 +32,7 @@ def _text_table(table: Table) -> str:
 
 
 def as_html(result: Result) -> str:
-    return "".join(map(_html_section, build_sections(result)))
+    return "".join(map(_html_section, _printable(build_sections(result))))
 
 
 def _html_section(section: Section) -> str:

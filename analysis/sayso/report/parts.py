@@ -52,6 +52,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     is_detail: bool = False  # A page folds it away until it is asked for.
+    is_sortable: bool = False  # Only a page shows it: it is too long to print.
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,9 +96,7 @@ def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
             "A finding that holds in only one of these columns depends on that choice."
         ],
         [Table("Main figures", ["Measure", "As reported", "With everyone"], rows, len(rows) > 60)],
-        warnings=[
-            f"The exclusions move p across 0.05 for {listed(changed, 6, quote=False)}."
-        ]
+        warnings=[f"The exclusions move p across 0.05 for {listed(changed, 6, quote=False)}."]
         * bool(changed),
     )
 

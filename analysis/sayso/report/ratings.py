@@ -1,4 +1,4 @@
-"""Sections on ratings: means, interactions, gradience and forced choice."""
+"""Sections on ratings: means, interactions and forced choice."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,6 @@ from sayso.report.parts import (
     p_value,
     pooled_notes,
 )
-from sayso.stats.gradience import Gradience
 from sayso.wording import quoted
 
 
@@ -138,41 +137,6 @@ def choices_section(results: Sequence[Choices]) -> Section:
             "Case V; a scale places all the compared conditions so as to fit those distances."
         ],
         tables,
-        plots,
-        pooled_notes(results),
-    )
-
-
-def gradience_section(results: Sequence[Gradience]) -> Section:
-    table = Table(
-        "Spread and agreement",
-        ["Group", "Ratings", "Sentences", "Entropy (bits)", "One against the rest", "α", "κ"],
-        [
-            [
-                group_label(r.group),
-                f"{sum(r.counts):,}",
-                f"{len(r.means):,}" if r.means else "–",
-                *map(format, (r.entropy_bits, r.one_vs_rest, r.alpha, r.kappa)),
-            ]
-            for r in results
-        ],
-    )
-    shown, wide = results[:MOST_PANELS], len(results) > 1
-    panels = [(group_label(r.group), r.scale, r.counts) for r in shown]
-    plots = [Plot("ratings", "Individual ratings.", later("ratings.histograms", panels), wide)]
-    if rated := [r for r in shown if r.means]:
-        plots.append(
-            Plot("means", "Mean ratings of sentences.", later("ratings.means", rated), wide)
-        )
-    return Section(
-        "Gradience",
-        [
-            "Entropy is 1 bit when ratings split evenly between two points, and higher when they "
-            "spread over more. One against the rest correlates one rating of each sentence with "
-            "the mean of its others: how well a person predicts the crowd. α is Krippendorff’s "
-            "agreement for ordered ratings; κ is Fleiss’, which counts only exact matches."
-        ],
-        [table],
         plots,
         pooled_notes(results),
     )

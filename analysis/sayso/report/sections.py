@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from sayso.analyses.full import Analysis
 from sayso.analyses.planning import Power
-from sayso.report import detection, ratings
+from sayso.analyses.side_by_side import SideBySide
+from sayso.report import detection, gradience, ratings
 from sayso.report.models import model_section, power_section
 from sayso.report.parts import Section
 from sayso.report.process import exclusions_section, process_sections
@@ -25,6 +26,8 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
             return [detection.comparisons_section(result)]
         case OrdinalModel():
             return [replace(model_section(result), notes=result.notices * notices)]
+        case SideBySide():
+            return list(gradience.gradience_sections(result.gradience, result.correlations))
         case Power():
             return [power_section(result)]
     raise TypeError(f"No report is known for {type(result).__name__}.")
@@ -32,6 +35,8 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
 
 def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
     sections = [_data(analysis, notices), *_detection(list(analysis.sdt), analysis)]
+    if analysis.by_noise and analysis.contrast:
+        sections.append(gradience.paths_section(analysis.by_noise, analysis.contrast))
     if len(analysis.conditions) > 1:
         sections.append(ratings.conditions_section(analysis.conditions))
     if analysis.interactions:
@@ -41,12 +46,16 @@ def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
     if analysis.model:
         sections.append(model_section(analysis.model))
     if analysis.gradience:
-        sections.append(ratings.gradience_section(analysis.gradience))
+        sections += gradience.gradience_sections(analysis.gradience, analysis.correlations)
+    if analysis.by_length:
+        sections.append(gradience.length_section(analysis.by_length, analysis.gradience))
     sections += process_sections(analysis.process)
     if analysis.everyone:
         sections.append(exclusions_section(analysis, analysis.everyone))
     if analysis.individuals:
         sections.append(detection.individuals_section(analysis.individuals))
+    if len(analysis.sentences):
+        sections.append(gradience.sentences_section(analysis.sentences))
     return sections
 
 

@@ -1,130 +1,184 @@
 """How graded ratings are, and how far raters agree (Lau, Clark and Lappin 2017)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sayso.stats import agreement
+from sayso.stats.agreement import Measures, jackknife_variance
 from sayso.stats.arrays import Codes, Floats
+from sayso.stats.dip import dip, dip_p
 from sayso.stats.scale import Scale, Scores
-from sayso.stats.statistic import Statistic
+from sayso.stats.statistic import Effect, Spread, Statistic
+from sayso.stats.two_class import TwoClasses, fit_two_classes
 
-# Draws times sentences: keeps the Monte Carlo error of one-against-the-rest near 0.0005.
-_DRAW_BUDGET = 2_500_000
 _FEWEST_SENTENCES = 3
+_AGREEMENT = ("one_vs_rest", "split_half", "alpha", "kappa")
+_STATISTICS = ("entropy_bits", "middle_share", *_AGREEMENT, "length_r")
+
+
+@dataclass(frozen=True, slots=True)
+class Rated:
+    """For each rating, the numbers of its sentence, item and rater (-1: not known), and words."""
+
+    scores: Scores
+    sentences: Codes
+    items: Codes
+    raters: Codes
+    lengths: Floats
+
+    def __getitem__(self, rows: Any) -> "Rated":
+        codes = (self.sentences[rows], self.items[rows], self.raters[rows])
+        return Rated(self.scores[rows], *codes, self.lengths[rows])
 
 
 @dataclass(frozen=True, slots=True)
 class Gradience:
-    """``counts`` has the ratings at each point of ``scale``; ``means`` each sentence's mean."""
+    """``counts`` has the ratings at each point of ``scale``; ``means`` each sentence's mean.
+
+    ``middle_share`` is the share of those means in the middle third of the scale, and ``length_r``
+    their correlation with the number of words.
+    """
 
     group: dict[str, str]
     scale: Scale
     counts: tuple[int, ...]
     means: tuple[float, ...]
     entropy_bits: Statistic
+    middle_share: Statistic
     one_vs_rest: Statistic
+    split_half: Statistic
     alpha: Statistic
     kappa: Statistic
+    length_r: Statistic
+    rater_vs_rest: Statistic
+    dip: Effect
+    two_classes: TwoClasses | None
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        statistics = ("entropy_bits", "one_vs_rest", "alpha", "kappa")
+        classes = self.two_classes and asdict(replace(self.two_classes, predicted_means=()))
         return (
             {"group": self.group, "n_ratings": sum(self.counts), "n_sentences": len(self.means)}
-            | {name: getattr(self, name).to_dict() for name in statistics}
+            | {
+                name: getattr(self, name).to_dict()
+                for name in (*_STATISTICS, "rater_vs_rest", "dip")
+            }
+            | {"two_classes": classes and {k: v for k, v in classes.items() if v != ()}}
             | {"counts": dict(zip(self.scale.labels, self.counts, strict=True))}
             | {"notes": list(self.notes)}
         )
 
 
 def measure_gradience(
-    scores: Scores, sentences: Codes, group: Mapping[str, str], rng: np.random.Generator
+    rated: Rated, group: Mapping[str, str], rng: np.random.Generator
 ) -> Gradience:
-    """``sentences`` numbers each rating's sentence, with -1 where that is not known."""
-    counts = np.bincount(scores.points, minlength=len(scores.scale))
-    known = sentences >= 0
-    ratings = scores.ratings[known]
-    _, sentences, sizes = np.unique(sentences[known], return_inverse=True, return_counts=True)
+    scale, notes = rated.scores.scale, []
+    counts = np.bincount(rated.scores.points, minlength=len(scale))
+    entropy = float(agreement.from_totals("entropy_bits", counts.astype(float))[0])
+    found = dict.fromkeys([*_STATISTICS, "rater_vs_rest"], Statistic(None))
+    found["entropy_bits"], means, peak, classes = (
+        Statistic.of(entropy),
+        np.empty(0),
+        Effect(None),
+        None,
+    )
 
-    ceiling = agreement = kappa = np.nan
-    notes = []
-    if not known.any():
+    known = rated[rated.sentences >= 0]
+    # In one order whatever the file's, so that the random draws fall on the same ratings.
+    known = known[np.lexsort((known.scores.ratings, known.raters, known.sentences))]
+    _, first, sentences, sizes = np.unique(
+        known.sentences, return_index=True, return_inverse=True, return_counts=True
+    )
+    if not len(sizes):
         notes.append("Agreement needs to know the sentence: name its column with --item.")
     elif (sizes > 1).sum() < _FEWEST_SENTENCES:
+        means = np.bincount(sentences, known.scores.ratings) / sizes
         notes.append("Agreement needs three or more sentences that were each rated twice or more.")
     else:
-        ceiling = one_vs_rest(ratings, sentences, rng)
-        agreement = ordinal_alpha(ratings, sentences)
-        kappa = fleiss_kappa(scores.points[known], sentences)
-        if np.isnan(ceiling):
+        ratings, raters = known.scores.ratings, known.raters
+        means, measures = (
+            np.bincount(sentences, ratings) / sizes,
+            Measures(known.scores, sentences, known.lengths[first]),
+        )
+        sums = measures.sums()
+        values = agreement.estimates(sums) | {"entropy_bits": entropy}
+        values["one_vs_rest"] = agreement.one_vs_rest(ratings, sentences, rng)
+        by_item, df = _item_variances(sums, known.items[first])
+        by_rater = _rater_variances(measures, raters, rng)
+        for name, value in values.items():
+            spread = Spread((by_item[name] + by_rater.get(name, 0)) ** 0.5, df)
+            found[name] = _interval(name, value, spread, len(scale))
+        found["rater_vs_rest"] = agreement.rater_vs_rest(
+            ratings, sentences, raters, by_item["one_vs_rest"]
+        )
+        peak, classes = (
+            _dip(means, sizes, ratings, rng),
+            fit_two_classes(known.scores, sentences, raters, rng),
+        )
+        if found["one_vs_rest"].estimate is None:
             notes.append("Agreement cannot be computed, since the sentences' ratings do not vary.")
+        elif classes is None:
+            notes.append("The two-class test needs ten sentences with three varying ratings each.")
     return Gradience(
-        group=dict(group),
-        scale=scores.scale,
-        counts=tuple(counts.tolist()),
-        means=tuple((np.bincount(sentences, ratings) / sizes).tolist()),
-        entropy_bits=Statistic.of(entropy_bits(counts)),
-        one_vs_rest=Statistic.of(ceiling),
-        alpha=Statistic.of(agreement),
-        kappa=Statistic.of(kappa),
+        dict(group),
+        scale,
+        tuple(counts.tolist()),
+        tuple(means.tolist()),
+        dip=peak,
+        two_classes=classes,
         notes=tuple(notes),
+        **found,
     )
 
 
-def entropy_bits(counts: NDArray[np.integer]) -> float:
-    """
-    >>> entropy_bits(np.array([5, 5, 0, 10]))
-    1.5
-    """
-    shares = counts[counts > 0] / counts.sum()
-    return float((shares * np.log2(1 / shares)).sum())
+def _item_variances(sums: agreement.Sums, items: Codes) -> tuple[dict[str, float], int]:
+    """An item's sentences go together. One that has none, or is the only one, stands alone."""
+    alone = (items < 0) | (len(np.unique(items)) < _FEWEST_SENTENCES)
+    items = np.where(alone, items.max() + 1 + np.arange(len(items)), items)
+    _, items = np.unique(items, return_inverse=True)
+    variances = {
+        name: jackknife_variance(agreement.without_each(name, rows, items))
+        for name, rows in sums.items()
+    }
+    return variances, int(items.max())
 
 
-def one_vs_rest(ratings: Floats, sentences: Codes, rng: np.random.Generator) -> float:
-    """Draw one rating per sentence, correlate with the means of the others, and average."""
-    sizes, totals = np.bincount(sentences), np.bincount(sentences, ratings)
-    starts = np.cumsum(sizes) - sizes
-    # Sorted within sentences too, so that the order of a file's rows does not change the draws.
-    ordered = ratings[np.lexsort((ratings, sentences))]
-    starts, totals, sizes = (values[sizes > 1] for values in (starts, totals, sizes))
+def _rater_variances(
+    measures: Measures, raters: Codes, rng: np.random.Generator
+) -> dict[str, float]:
+    """What raters add: leaving out groups of them, less leaving out as many ratings at random."""
+    _, raters = np.unique(raters, return_inverse=True)
+    groups = min(int(raters.max()) + 1, 20 if len(raters) < 100_000 else 6)
+    if groups < 3:
+        return {}
+    by_rater = rng.permutation(raters.max() + 1)[raters] % groups
 
-    draws = int(np.clip(_DRAW_BUDGET // len(sizes), 10, 5000))
-    one = ordered[starts + (rng.random((draws, len(sizes))) * sizes).astype(np.intp)]
-    rest = (totals - one) / (sizes - 1)
-    one -= one.mean(axis=1, keepdims=True)
-    rest -= rest.mean(axis=1, keepdims=True)
-    spread = np.sqrt((one * one).sum(axis=1) * (rest * rest).sum(axis=1))
-    varied = spread > 1e-9
-    if not varied.any():
-        return np.nan
-    return float(((one * rest).sum(axis=1)[varied] / spread[varied]).mean())
+    def variances(labels: Codes) -> dict[str, float]:
+        each = [agreement.estimates(measures.sums((labels != n) * 1.0)) for n in range(groups)]
+        return {name: jackknife_variance(np.array([e[name] for e in each])) for name in each[0]}
+
+    own, chance = variances(by_rater), variances(rng.permutation(by_rater))
+    return {name: float(np.fmax(own[name] - chance[name], 0)) for name in own}
 
 
-def ordinal_alpha(ratings: Floats, sentences: Codes) -> float:
-    """Krippendorff's α with the ordinal metric, which is the interval metric on mid-ranks."""
-    paired = np.bincount(sentences)[sentences] > 1
-    _, sentences, sizes = np.unique(sentences[paired], return_inverse=True, return_counts=True)
-    _, values, ties = np.unique(ratings[paired], return_inverse=True, return_counts=True)
-    if len(ties) < 2:
-        return np.nan
-    ranks = (np.cumsum(ties) - ties / 2)[values]
-    deviations = ranks - (np.bincount(sentences, ranks) / sizes)[sentences]
-    within = (np.bincount(sentences, deviations**2) * sizes / (sizes - 1)).sum() / len(ranks)
-    return float(1 - within / ranks.var(ddof=1))
+def _interval(name: str, value: float, spread: Spread, points: int) -> Statistic:
+    if name == "middle_share":
+        return spread.interval(value, "share")
+    if name != "entropy_bits":
+        return agreement.bounded(value, spread)
+    found = spread.interval(value)
+    if found.low is None or found.high is None:
+        return found
+    return Statistic(value, max(found.low, 0), min(found.high, float(np.log2(points))))
 
 
-def fleiss_kappa(points: Codes, sentences: Codes) -> float:
-    """Fleiss' κ. Each sentence with two ratings or more counts once, however many it has."""
-    sizes = np.bincount(sentences)[sentences]
-    points, sentences, sizes = (values[sizes > 1] for values in (points, sentences, sizes))
-    if len(np.unique(points)) < 2:
-        return np.nan
-    cells = sentences.astype(np.int64) * (int(points.max()) + 1) + points
-    _, cells, alike = np.unique(cells, return_inverse=True, return_counts=True)
-    weights = 1 / sizes
-    observed = np.average((alike[cells] - 1) / (sizes - 1), weights=weights)
-    chance = ((np.bincount(points, weights) / weights.sum()) ** 2).sum()
-    return float((observed - chance) / (1 - chance))
+def _dip(means: Floats, sizes: Codes, ratings: Floats, rng: np.random.Generator) -> Effect:
+    """Means of a few ratings tie, and every tie is a peak; so the test first parts them."""
+    if np.ptp(means) == 0:
+        return Effect(None)
+    step = np.diff(np.unique(ratings)).min() / sizes
+    spread_out = means + step * (rng.random(len(means)) - 0.5)
+    return Effect(dip(means.round(9)), p=dip_p(dip(spread_out), len(means)))

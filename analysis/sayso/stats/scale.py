@@ -25,6 +25,11 @@ class Scale:
     values: tuple[float, ...]
     first_yes: int
     description: str
+    span: tuple[float, float] | None = None  # Of binned ratings, whose values are the middles.
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.span or (self.values[0], self.values[-1])
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -136,5 +141,7 @@ def binned(ratings: Floats, low: float, high: float, what: str = "Ratings") -> S
         "and signal detection; for d′ and c, the upper half accepts the sentence."
     )
     labels = tuple(f"{middle:.3g}" for middle in middles)
-    scale = Scale(labels, tuple(middles.tolist()), SLIDER_BINS // 2, description)
+    scale = Scale(
+        labels, tuple(middles.tolist()), SLIDER_BINS // 2, description, (float(low), float(high))
+    )
     return Scores(scale, np.searchsorted(edges[1:-1], ratings, side="right"), ratings)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil, floor
 from statistics import fmean, median, pstdev
 
 from sayso.wording import counted
@@ -24,6 +25,8 @@ class Answered:
     rt_ms: int | None = None
     tab_leaves: int = 0
     is_scripted: bool = False
+    is_control: bool = False  # A target that is signal, such as an original.
+    sitting: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,25 @@ class Rules:
     most_timeouts: float | None = None
     same_answer: float | None = None
     repeats: bool = False
+    control_accuracy: float | None = None
+    control_from: float | None = None  # The lowest rating of a control that counts as right.
+    highest_mean: float | None = None
+
+
+def published_filter(low: float, high: float) -> Rules:
+    """Lau, Clark and Lappin's thresholds on their three scales, and in proportion on any other.
+
+    >>> rules = [published_filter(1, high) for high in (2, 4, 100)]
+    >>> [(each.control_from, each.highest_mean) for each in rules]
+    [(2, 1.8333), (3, 3.5), (75, 87.5)]
+    """
+    if high == 100:
+        return Rules(control_accuracy=70, control_from=75, highest_mean=87.5)
+    # Rounded down, so that a mean of exactly five sixths of the way is still too high.
+    mean = floor(1e4 * (low + (high - low) * 5 / 6) + 1e-6) / 1e4
+    return Rules(
+        control_accuracy=70, control_from=ceil(low + (high - low) * 2 / 3 - 1e-9), highest_mean=mean
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +72,18 @@ class Conduct:
     median_ms: float | None
     timeouts: float | None
     same_answer: float | None
+    control_accuracy: float | None
+    mean_rating: float | None
 
 
-def measure_conduct(answers: Sequence[Answered]) -> Conduct:
+def measure_conduct(answers: Sequence[Answered], control_from: float | None = None) -> Conduct:
     times = _times(answers)
     # A check may demand another answer, and must not hide that the rest were all the same.
     given = [a.response for a in answers if a.response is not None and a.role != "check"]
+    controls = [a.response for a in answers if a.is_control and control_from is not None]
     return Conduct(
+        control_accuracy=_share([r is not None and r >= (control_from or 0) for r in controls]),
+        mean_rating=fmean(given) if given else None,
         filler_accuracy=_share([a.is_expected for a in answers if a.role == "filler"]),
         check_accuracy=_share([a.is_expected for a in answers if a.role == "check"]),
         question_accuracy=_share([a.is_understood for a in answers]),
@@ -74,7 +101,7 @@ def broken_rules(rules: Rules, conduct: Conduct) -> dict[str, str]:
     {'filler_accuracy': '66.7% of fillers were right; the rule asks for 75%.'}
     """
     broken = {}
-    for name in ("filler", "check", "question"):
+    for name in ("filler", "check", "question", "control"):
         found, least = (getattr(each, f"{name}_accuracy") for each in (conduct, rules))
         if found is not None and least is not None and found < least:
             reason = f"{found:.3g}% of {name}s were right; the rule asks for {least:g}%."
@@ -90,6 +117,11 @@ def broken_rules(rules: Rules, conduct: Conduct) -> dict[str, str]:
         broken["most_timeouts"] = f"{conduct.timeouts:.3g}% of trials timed out; {allowed}"
     if conduct.same_answer and rules.same_answer and conduct.same_answer >= rules.same_answer:
         broken["same_answer"] = f"{conduct.same_answer:.3g}% of the answers were the same."
+    mean, highest = conduct.mean_rating, rules.highest_mean
+    if mean is not None and highest is not None and mean >= highest:
+        broken["highest_mean"] = (
+            f"The mean rating was {mean:.3g}; the rule asks for under {highest:g}."
+        )
     return broken
 
 

@@ -20,7 +20,7 @@ class SettingsForm(forms.Form):
     """
 
     layout: ClassVar[dict[str, list[str]]] = {}
-    shown_when: ClassVar[dict[str, list[tuple[str, list[str]]]]] = {}
+    shown_when: dict[str, list[tuple[str, list[str]]]] = {}
     stays_editable: ClassVar[bool] = False
 
     def __init__(self, data: QueryDict | None, study: Study) -> None:

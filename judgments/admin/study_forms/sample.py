@@ -23,6 +23,20 @@ class RulesForm(SettingsForm):
         "Least share of checks right (%)", "Sentences with the role “check” and an expected answer."
     )
     question_accuracy = _percent("Least share of comprehension questions right (%)")
+    control_accuracy = _percent(
+        "Least share of controls right (%)",
+        "Controls are the targets that are signal, such as originals.",
+    )
+    control_from = forms.FloatField(
+        required=False, min_value=0, max_value=1e9, label="A control is right from the rating"
+    )
+    highest_mean = forms.FloatField(
+        required=False,
+        min_value=0,
+        max_value=1e9,
+        label="Mean rating that excludes",
+        help_text="This or more: such a rater accepts nearly everything.",
+    )
     shortest_median_ms = whole("Shortest median response time (ms)", 1, 600_000)
     longest_median_ms = whole("Longest median response time (ms)", 1, 3_600_000)
     most_timeouts = _percent("Largest share of timeouts (%)")
@@ -40,18 +54,28 @@ class RulesForm(SettingsForm):
     stays_editable = True
     layout = {
         "Accuracy": ["filler_accuracy", "check_accuracy", "question_accuracy"],
+        "Rater filter": ["control_accuracy", "control_from", "highest_mean"],
         "Time": ["shortest_median_ms", "longest_median_ms", "most_timeouts"],
         "Conduct": ["same_answer", "repeats"],
     }
 
     def prepare(self) -> None:
         self.initial = dict(self.study.rules)
+        if self.study.is_forced_choice:
+            for name in self.layout["Rater filter"]:
+                del self.fields[name]
 
     def clean(self) -> dict[str, Any]:
         least, most = (self.cleaned_data.get(f"{end}_median_ms") for end in ("shortest", "longest"))
         if least and most and least >= most:
             self.add_error("longest_median_ms", "This must be above the shortest time.")
-        return self.cleaned_data
+        data, top = self.cleaned_data, 1 if self.study.is_yes_no else self.study.scale_points
+        if data.get("control_accuracy") is not None and data.get("control_from", 0) is None:
+            self.add_error("control_from", "Say from which rating a control counts as right.")
+        for name in ("control_from", "highest_mean"):
+            if top and (data.get(name) or 0) > top:
+                self.add_error(name, f"The scale ends at {top}.")
+        return data
 
     def convert(self, values: dict[str, Any]) -> dict[str, Any]:
         return {

@@ -10,9 +10,12 @@ from judgments.admin.study_forms.design import items_per_list_field
 from judgments.admin.study_forms.texts import language_choices
 from judgments.domain import wording
 from judgments.domain.datasets import target_levels
+from judgments.domain.presets import PRESETS, preset_settings
+from judgments.domain.round_trips import FACTOR
 from judgments.domain.studies import free_slug
-from judgments.models import Study
-from sayso.io.sentences import MAX_CHARACTERS
+from judgments.models import Dataset, Study
+from sayso.design.roundtrip import ORIGINAL
+from sayso.limits import MAX_CHARACTERS
 
 Task = Study.Task
 _SIZES = {Task.LIKERT.value: "points", Task.CONFIDENCE.value: "levels"}
@@ -32,6 +35,15 @@ class TaskForm(SettingsForm, ContrastForm):
         required=False,
         choices=language_choices(),
         help_text="Of what participants read. You can change every word, into any language.",
+    )
+    preset = forms.ChoiceField(
+        required=False,
+        label="Protocol",
+        choices=[
+            ("", "My own task, on Latin-square lists"),
+            *((k, f"{v}, in batches") for k, v in PRESETS.items()),
+        ],
+        help_text="The last three are Lau, Clark and Lappin’s, with their rater filter.",
     )
     task = forms.ChoiceField(choices=Task.choices, widget=forms.RadioSelect)
     points = whole("Points", 2, 11)
@@ -64,7 +76,7 @@ class TaskForm(SettingsForm, ContrastForm):
     items_per_list = items_per_list_field()
 
     layout = {
-        "Name": ["title", "slug", "language"],
+        "Name": ["title", "slug", "language", "preset"],
         "Task": [
             *("task", "points", "levels", "labels", "reference", "reference_value"),
             *("pair_factor", "question"),
@@ -86,6 +98,15 @@ class TaskForm(SettingsForm, ContrastForm):
         self.offer(target_levels(study.dataset))
         set_choices(self, "pair_factor", named("Anything: every pair of conditions", factors))
         self.initial.update(points=7, levels=3, labels="")
+        if study.pk is None and study.dataset.kind == Dataset.Kind.ROUND_TRIP:
+            self.start_from(FACTOR, [ORIGINAL], [])
+            own = [("preset", [""])]  # A preset fills in the rest.
+            self.shown_when = {
+                name: own + self.shown_when.get(name, [])
+                for name in [*self.layout["Task"], "items_per_list"]
+            }
+            return
+        del self.fields["preset"]
         if study.pk is None:
             return
         del self.fields["language"], self.fields["items_per_list"]  # They have tabs of their own.
@@ -116,7 +137,7 @@ class TaskForm(SettingsForm, ContrastForm):
 
     def clean(self) -> dict[str, Any]:
         data = super().clean()
-        task = data.get("task", "")
+        task = "" if data.get("preset") else data.get("task", "")
         if task == Task.MAGNITUDE and not data.get("reference"):
             self.add_error("reference", "Give the sentence that the others are compared with.")
         if (size := _SIZES.get(task)) and size in data and data[size] is None:
@@ -142,9 +163,13 @@ class TaskForm(SettingsForm, ContrastForm):
         if "language" in values:
             values["language"] = values["language"] or "en"
         shipped = wording.catalogue(values.get("language", self.study.language))
-        return values | {
+        preset = values.pop("preset", "")
+        values |= {
             "slug": values["slug"] or free_slug(values["title"], self.study),
             "question": values["question"] or shipped.questions[task],
             "labels": values["labels"] or shipped.labels(task, sizes.get(_SIZES.get(task, ""))),
             "reference_value": values["reference_value"] or 100,
         }
+        if preset:
+            values |= preset_settings(preset, self.study.dataset, values["language"])
+        return values

@@ -1,4 +1,5 @@
 // Conveniences for researcher pages. Every form also works without them.
+import "./sorting.js";
 
 const data = (id) => JSON.parse(document.getElementById(id).textContent);
 const field = (name) => document.querySelector(`[data-field="${name}"]`);
@@ -31,7 +32,8 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 for (const form of document.querySelectorAll("form[method=post]")) {
   let sentAt = -Infinity;
   form.addEventListener("submit", (event) => {
-    if (event.timeStamp - sentAt < 3000) event.preventDefault();
+    if (event.submitter?.formMethod === "get") form.elements.csrfmiddlewaretoken.disabled = true;
+    else if (event.timeStamp - sentAt < 3000) event.preventDefault();
     else sentAt = event.timeStamp;
   });
 }
@@ -45,6 +47,7 @@ for (const script of document.querySelectorAll("[data-shown-when] > script")) {
     for (const [name, needs] of Object.entries(JSON.parse(script.textContent))) {
       own(name).hidden = !needs.every(([other, values]) => values.includes(valueOf(other)));
     }
+    for (const card of scope.querySelectorAll(".card")) card.hidden = !card.querySelector(".field:not([hidden])");
   });
 }
 
@@ -68,9 +71,10 @@ if (factor) {
 }
 
 if (document.getElementById("ready-pivots")) {
-  const source = field("source").querySelector("select");
+  const { engine, source } = field("source").querySelector("select").form.elements;
   keepInStep(source.form, () => {
-    showOptions("pivots", (code) => data("ready-pivots")[source.value].includes(code));
+    const ready = data("ready-pivots")[engine.value];
+    showOptions("pivots", (code) => (ready ? (ready[source.value] ?? []).includes(code) : code !== source.value));
   });
 }
 

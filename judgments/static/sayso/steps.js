@@ -79,10 +79,10 @@ document.addEventListener("keydown", (event) => {
   const button = buttons.find((each) => each.dataset.key.split(" ").includes(name));
   if (!button) return;
   event.preventDefault();
-  // A finger that lands on two keys would answer the next sentence too.
-  const isChord = held && waiting.step === held.step && event.timeStamp - held.since < CHORD_MS;
+  // A finger that lands on two keys would answer the next step too.
+  const isChord = held && event.timeStamp - held.since < CHORD_MS;
   if (event.repeat || isChord) return;
-  held = { code: event.code, step: waiting.step, since: event.timeStamp };
+  held = { code: event.code, since: event.timeStamp };
   choose(button, event);
 });
 

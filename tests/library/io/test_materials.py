@@ -2,7 +2,6 @@ import pytest
 
 import sayso
 from judgments.paths import EXAMPLES
-from sayso.io.sentences import MAX_SENTENCES, read_sentences
 from tests.factories import materials_csv
 
 ROWS = materials_csv().decode().splitlines()
@@ -153,18 +152,6 @@ def test_sentences_are_never_altered():
 def test_a_file_without_sentences_lists_the_columns_it_has():
     with pytest.raises(sayso.InputError, match=r"no column named “sentence”.*“item” and “words”"):
         read("item,words", "1,One.")
-
-
-def test_plain_sentences_keep_their_line_numbers():
-    sentences = read_sentences(b"One.\r\n\r\n Two. \rOne.\n")
-
-    assert sentences.by_line == {1: "One.", 3: "Two."}
-    assert sentences.notices == ("Left out 1 repeated line.",)
-
-
-def test_too_many_plain_sentences_are_refused():
-    with pytest.raises(sayso.InputError, match="the limit is 10,000"):
-        read_sentences("\n".join(map(str, range(MAX_SENTENCES + 1))).encode())
 
 
 def test_a_roles_word_in_a_note_changes_no_role():

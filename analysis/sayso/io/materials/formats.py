@@ -20,8 +20,8 @@ from sayso.io.files import (
 )
 from sayso.io.materials import ibex_items, sheets, texts
 from sayso.io.materials.items import choose_item_column, find_experiment_column
-from sayso.io.sentences import MAX_BYTES
 from sayso.io.table import Table, has_columns, lines_of
+from sayso.limits import MAX_BYTES
 from sayso.wording import listed, quoted
 
 MAX_UNPACKED_BYTES = 50 * MEGABYTE

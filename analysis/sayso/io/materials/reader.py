@@ -15,7 +15,7 @@ from sayso.io.materials.formats import Found, read_rows
 from sayso.io.materials.items import find_slips, join_versions
 from sayso.io.materials.roles import find_roles, name_extras
 from sayso.io.packed import split_labels
-from sayso.io.sentences import MAX_CHARACTERS
+from sayso.limits import MAX_CHARACTERS
 from sayso.wording import listed, quoted
 
 MAX_ROWS = 25_000

@@ -38,11 +38,15 @@ def means(results: Sequence[Gradience]) -> Figure:
     figure, panes = grid(titles, "Mean rating", "Share of sentences")
     tallest = 0.0
     for axes, result in zip(panes, results, strict=True):
-        span = (*result.scale.values, *result.means)
+        span = (*result.scale.ends, *result.means)
         bins = int(np.clip(np.sqrt(len(result.means)), 6, 15))
         counts, edges = np.histogram(result.means, bins, range=(min(span), max(span)))
         shares = counts / counts.sum()
         axes.bar(edges[:-1], shares, np.diff(edges) * 0.92, align="edge", color="#5b6675")
+        if result.two_classes and (predicted := result.two_classes.predicted_means):
+            expected = np.histogram(predicted, edges)[0] / len(predicted)
+            axes.plot((edges[:-1] + edges[1:]) / 2, expected, ".-", color=COLOURS[1])
+            tallest = max(tallest, expected.max())
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         tallest = max(tallest, shares.max())
     _share_heights(panes, tallest)

@@ -1,4 +1,4 @@
-"""Language codes and names, for the languages that Apertium's packages cover."""
+"""Language codes and names, for the languages that engines commonly have."""
 
 _TABLE = """
 af afr Afrikaans    an arg Aragonese    ar ara Arabic       be bel Belarusian   bg bul Bulgarian
@@ -9,11 +9,14 @@ it ita Italian      kk kaz Kazakh       mk mkd Macedonian   ms zlm Malay        
 nb nob Bokmål       nl nld Dutch        nn nno Nynorsk      oc oci Occitan      pl pol Polish
 pt por Portuguese   ro ron Romanian     ru rus Russian      sc srd Sardinian    sl slv Slovene
 sv swe Swedish      tr tur Turkish      tt tat Tatar        uk ukr Ukrainian    ur urd Urdu
+el ell Greek        et est Estonian     fa fas Persian      fi fin Finnish      he heb Hebrew
+hu hun Hungarian    ja jpn Japanese     ko kor Korean       lt lit Lithuanian   lv lav Latvian
+sk slk Slovak       sw swa Swahili      th tha Thai         vi vie Vietnamese   zh zho Chinese
 sh hbs Serbo-Croatian
 """
 _WORDS = _TABLE.split()
 _SHORT = dict(zip(_WORDS[1::3], _WORDS[::3], strict=True))
-_NAMES = dict(zip(_WORDS[::3], _WORDS[2::3], strict=True))
+NAMES = dict(zip(_WORDS[::3], _WORDS[2::3], strict=True))
 
 
 def language_code(code: str) -> str:
@@ -22,5 +25,9 @@ def language_code(code: str) -> str:
     return _SHORT.get(code, code)
 
 
+def long_code(code: str) -> str:
+    return next((long for long, short in _SHORT.items() if short == code), code)
+
+
 def language_name(code: str) -> str:
-    return _NAMES.get(code, code)
+    return NAMES.get(code, code)

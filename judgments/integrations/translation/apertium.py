@@ -6,7 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from functools import cached_property
 
-from judgments.integrations.languages import language_code
+from judgments.integrations.translation.base import Engine, Pairs
+from judgments.integrations.translation.languages import language_code
 from sayso.design.roundtrip import TranslationError
 
 _TIMEOUT_SECONDS = 300
@@ -15,18 +16,25 @@ _MODE = re.compile(r"([a-z]{2,3})-([a-z]{2,3})")
 _MARKS = "#@"
 
 
-class Apertium:
+class Apertium(Engine):
     name = "Apertium"
     install_hint = (
         "On Debian or Ubuntu, “sudo apt install apertium apertium-eng-spa” installs English and "
         "Spanish; other pairs are packaged alike."
     )
 
-    def version(self) -> str:
-        return self._run(["-V"]).strip().removeprefix("Apertium ")
+    def is_set_up(self) -> bool:
+        return bool(self._modes)
 
-    def pairs(self) -> set[tuple[str, str]]:
+    def pairs(self) -> Pairs:
         return set(self._modes)
+
+    def version(self, source: str, target: str) -> str:
+        return f"{self._release} {self._modes[source, target]}"
+
+    @cached_property
+    def _release(self) -> str:
+        return self._run(["-V"]).strip().removeprefix("Apertium ")
 
     def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
         # Words move across a single line break, but not across a blank line.

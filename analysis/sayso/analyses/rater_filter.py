@@ -1,0 +1,44 @@
+"""Lau, Clark and Lappin's filter, for results that were collected without it."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from sayso.analyses.selection import Selection, score
+from sayso.errors import InputError
+from sayso.stats.screening import published_filter
+from sayso.wording import counted
+
+
+def filter_raters(chosen: Selection, points: int | None) -> Selection:
+    """Leave out those who reject too many signal sentences, or accept nearly everything."""
+    if chosen.contrast is None or chosen.trials["participant"].isna().any():
+        raise InputError(
+            "--filter-raters needs every trial's participant, and the originals as --signal."
+        )
+    harsh, lenient = set(), set()
+    for _, trials in chosen.scales():
+        scores = score(trials, points)
+        rules, raters = published_filter(*scores.scale.ends), trials["participant"]
+        ratings, is_control = pd.Series(scores.ratings), chosen.contrast.sides(trials)[1]
+        right = 100 * (ratings >= rules.control_from)[is_control].groupby(raters).mean()
+        means = ratings.groupby(raters).mean()
+        harsh |= set(right.index[right < (rules.control_accuracy or 0) - 1e-9])
+        lenient |= set(means.index[means >= (rules.highest_mean or 0)])
+
+    dropped, everyone = harsh | lenient, chosen.trials["participant"]
+    if everyone.isin(dropped).all():
+        raise InputError(
+            "The rater filter drops everyone. Check that --signal names the originals."
+        )
+    chosen.notices.append(
+        f"The rater filter dropped {len(dropped):,} of {counted(everyone.nunique(), 'rater')}: "
+        f"{len(harsh):,} for rejecting originals, and "
+        f"{len(lenient - harsh):,} more for a high mean."
+    )
+    return replace(
+        chosen,
+        trials=chosen.trials[~everyone.isin(dropped)],
+        timeouts=chosen.timeouts[~chosen.timeouts["participant"].isin(dropped)],
+        sample=replace(chosen.sample, excluded=chosen.sample.excluded + len(dropped)),
+    )

@@ -1,0 +1,107 @@
+"""Hand out batches of the least covered sentences. The caller holds the study's lock."""
+
+import random
+from dataclasses import replace
+
+from django.db.models import F, Q, QuerySet
+
+from judgments.domain.places import status_filters
+from judgments.models import Coverage, Item, Participant, Participation, Stimulus, Study, Trial
+from sayso.design.batches import Candidate, choose_batches
+from sayso.design.orders import Constraints, Slot, trial_order
+from sayso.design.roundtrip import ORIGINAL
+
+# Lehmer's generator moves a sentence's draw on, so that the same ones do not travel together.
+_MULTIPLIER, _MODULUS = 48_271, 2**31 - 1
+
+
+def rated_sentences(study: Study) -> QuerySet[Stimulus]:
+    own = Stimulus.objects.filter(item__dataset=study.dataset_id, is_dropped=False)
+    return own.filter(item__role=Item.Role.TARGET)
+
+
+def prepare_coverage(study: Study, kind: str) -> None:
+    if study.coverage.filter(kind=kind).exists():
+        return
+    rng, paths = random.Random(f"{study.seed}/{kind}/coverage"), study.dataset.conditions
+    rows = rated_sentences(study).order_by("pk").values_list("pk", "item", "condition")
+    Coverage.objects.bulk_create(
+        Coverage(
+            study=study,
+            kind=kind,
+            stimulus_id=pk,
+            item_id=item,
+            path=paths.index(condition),
+            draw=rng.randrange(1, _MODULUS),
+        )
+        for pk, item, condition in rows
+    )
+
+
+def update_coverage(study: Study, kind: str) -> None:
+    """Give back the sentences of those who dropped out or were excluded, and count returners."""
+    statuses, sittings = status_filters(), study.participations.filter(kind=kind)
+    holds = statuses["finished"] | statuses["active"]
+    stale = sittings.filter((Q(is_counted=True) & ~holds) | (Q(is_counted=False) & holds))
+    for pk, was_counted in stale.values_list("pk", "is_counted"):
+        count_sitting(study, kind, pk, not was_counted)
+
+
+def count_sitting(study: Study, kind: str, sitting: int, is_counted: bool) -> None:
+    planned = Trial.objects.filter(participation=sitting).values_list("stimulus", flat=True)
+    # By key: a database would otherwise go through all of the study's rows to find these.
+    rows = Coverage.objects.filter(stimulus__in=list(planned)).values_list("pk", "study", "kind")
+    Coverage.objects.filter(pk__in=[pk for pk, *own in rows if own == [study.pk, kind]]).update(
+        taken=F("taken") + (1 if is_counted else -1), draw=F("draw") * _MULTIPLIER % _MODULUS
+    )
+    Participation.objects.filter(pk=sitting).update(is_counted=is_counted)
+
+
+def plan_batches(
+    study: Study, kind: str, rater: Participant | None, shared: list[Slot], *, seed: str
+) -> list[Slot]:
+    """One sitting's trials, with the list's ``shared`` ones; none if this rater can add nothing."""
+    earlier = (
+        Trial.objects.filter(participation__participant=rater) if rater else Trial.objects.none()
+    )
+    met = list(earlier.values_list("stimulus__item", "role", "participation__study"))
+    seen = {item for item, _, _ in met}
+    size, count = study.batch_size or 1, study.batches_per_sitting
+    if study.rater_cap is not None:
+        rated = sum(role == Item.Role.TARGET and own == study.pk for _, role, own in met)
+        count = min(count, max(study.rater_cap - rated, 0) // size)
+
+    prepare_coverage(study, kind)
+    update_coverage(study, kind)
+    # However the choice goes, it passes over no more sentences of a path than these.
+    reach, paths = len(seen) + size * count, {}
+    for place, name in enumerate(study.dataset.conditions):
+        least = study.coverage.filter(kind=kind, path=place).order_by("taken", "draw")[:reach]
+        paths[name] = [Candidate(*row) for row in least.values_list("stimulus", "item", "taken")]
+    batches = choose_batches(
+        paths,
+        control=ORIGINAL if ORIGINAL in paths else None,
+        seen=seen,
+        size=size,
+        count=count,
+        # Previews and dry runs are never turned away for being too many.
+        target=study.ratings_wanted if kind == Participation.Kind.REAL else None,
+        seed=seed,
+    )
+    if not batches:
+        return []
+    if seen and shared:
+        again = Stimulus.objects.filter(pk__in=[s.stimulus for s in shared]).values_list(
+            "pk", "item"
+        )
+        repeated = {pk for pk, item in again if item in seen}
+        shared = [slot for slot in shared if slot.stimulus not in repeated]
+    slots = [
+        Slot(each.stimulus, None, Item.Role.TARGET, "", n)
+        for n, batch in enumerate(batches, 1)
+        for each in batch
+    ]
+    # Batches are blocks only so that fillers are shared out; nothing pauses between them.
+    return [
+        replace(slot, block=0) for slot in trial_order([*shared, *slots], Constraints(), seed=seed)
+    ]

@@ -1,0 +1,89 @@
+"""Studies and imported results whose gradience can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+from django.utils.safestring import SafeString
+
+import sayso
+from judgments.domain.exports import trial_table
+from judgments.domain.imports import imported_trials
+from judgments.domain.reports import cached, fingerprint, rows_of_set
+from judgments.domain.sets import sets_of
+from judgments.models import Dataset, ImportedResults, Participation, Project, Study
+from judgments.rendering import Chapter, render_chapters
+from sayso import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_COMPARED = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A study's real or simulated answers, or an imported dataset."""
+
+    key: str
+    name: str
+    project: Project
+    study: Study | None = None
+    simulated: bool = False
+    dataset: Dataset | None = None
+
+    def trials(self) -> "pd.DataFrame":
+        if self.study is None:
+            return imported_trials(ImportedResults.objects.get(dataset=self.dataset))
+        where = rows_of_set(self.study, sets_of(self.study)[0], self.simulated)
+        return trial_table([self.study], simulated=self.simulated, where=where)
+
+
+def offered_sources(projects: QuerySet[Project]) -> list[Source]:
+    imported = Dataset.objects.filter(project__in=projects, results__isnull=False)
+    sources = [
+        Source(f"d{d.pk}", d.name, d.project, dataset=d) for d in imported.select_related("project")
+    ]
+    studies = Study.objects.filter(dataset__project__in=projects).exclude(
+        task=Study.Task.FORCED_CHOICE
+    )
+    answered = Participation.objects.filter(study__in=studies, answer_count__gt=0)
+    kinds = set(answered.values_list("study", "kind").distinct())
+    return sources + [
+        Source(
+            f"{kind}{s.pk}",
+            f"{s.title}, {s.task_summary.lower()}",
+            s.dataset.project,
+            s,
+            kind == "simulated",
+        )
+        for s in studies.select_related("dataset__project")
+        for kind in ("real", "simulated")
+        if (s.pk, kind) in kinds
+    ]
+
+
+def render_comparison(sources: Sequence[Source]) -> SafeString | None:
+    if len(sources) > MOST_COMPARED:
+        raise InputError(f"Tick up to {MOST_COMPARED} datasets.")
+
+    def render() -> SafeString:
+        tables = {}
+        for place, source in enumerate(sources, start=1):
+            is_clear = (
+                sum((s.name, s.simulated) == (source.name, source.simulated) for s in sources) == 1
+            )
+            name = (
+                source.name
+                if is_clear and source.name not in tables
+                else f"{source.name} ({place})"
+            )
+            tables[name] = source.trials()
+        return render_chapters([Chapter(sayso.compare_gradience(tables))])
+
+    states = [
+        fingerprint([s.study], s.simulated) if s.study else s.dataset and s.dataset.created_at
+        for s in sources
+    ]
+    return cached(repr([sources, states]), render)

@@ -1,0 +1,107 @@
+"""Translate through a store of results, so that no text is sent twice once its result is kept."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from hashlib import sha256
+
+from judgments.integrations.translation.base import Engine, SmallerBatchError
+from judgments.integrations.translation.languages import language_name
+from judgments.models import Translation
+from sayso.design.roundtrip import EmptyResultError, checked_results
+
+_LOOKED_UP_AT_ONCE = 500
+
+
+class Translator:
+    """``before_call`` runs before each call of the engine, and may raise to stop."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        project_id: int | None,
+        *,
+        allow_empty: bool = False,
+        before_call: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.engine, self._project_id = engine, project_id
+        self._allow_empty, self._before_call = allow_empty, before_call
+
+    def __call__(self, texts: Sequence[str], source: str, target: str) -> list[str]:
+        keys = self._keys(texts, source, target)
+        known = {"": ""} | self._stored(keys)
+        missing = [text for text in keys if text not in known]
+        while missing:
+            batch = list(self._batch(missing))
+            self._before_call()
+            try:
+                results = self.engine.translate(batch, source, target)
+            except SmallerBatchError:
+                continue
+            known |= self._keep(
+                keys, batch, results, f"from {language_name(source)} to {language_name(target)}"
+            )
+            missing = missing[len(batch) :]
+        return [known[text] for text in texts]
+
+    def characters_to_send(self, texts: Sequence[str], source: str, pivot: str) -> tuple[int, int]:
+        """There, exactly; and back, taking an unknown translation to be as long as its source."""
+        there = self._stored(self._keys(texts, source, pivot))
+        back = self._stored(self._keys(list(there.values()), pivot, source))
+        unsent = sum(len(text) for text in set(texts) - there.keys())
+        return unsent, unsent + sum(len(text) for text in set(there.values()) - back.keys())
+
+    def version(self, source: str, pivot: str) -> str:
+        ways = (self.engine.version(source, pivot), self.engine.version(pivot, source))
+        return "; ".join(dict.fromkeys(ways))
+
+    def _keep(
+        self, keys: dict[str, str], batch: list[str], results: Sequence[object], way: str
+    ) -> dict[str, str]:
+        def store(found: dict[str, str]) -> None:
+            rows = (
+                Translation(key=keys[text], project_id=self._project_id, result=result)
+                for text, result in found.items()
+            )
+            Translation.objects.bulk_create(rows, ignore_conflicts=True)
+
+        try:
+            found = dict(
+                zip(
+                    batch,
+                    checked_results(batch, results, way, allow_empty=self._allow_empty),
+                    strict=True,
+                )
+            )
+        except EmptyResultError as error:
+            # The count was right, so the others are sound, and may have been paid for.
+            store(
+                {text: result for text, result in zip(batch, error.results, strict=True) if result}
+            )
+            raise
+        store(found)
+        return found
+
+    def _keys(self, texts: Sequence[str], source: str, target: str) -> dict[str, str]:
+        made_by = [self._project_id, self.engine.name, self.engine.version(source, target)]
+        return {
+            text: sha256(json.dumps([*made_by, source, target, text]).encode()).hexdigest()
+            for text in texts
+        }
+
+    def _stored(self, keys: dict[str, str]) -> dict[str, str]:
+        wanted, found = list(keys.values()), dict[str, str]()
+        for start in range(0, len(wanted), _LOOKED_UP_AT_ONCE):
+            rows = Translation.objects.filter(pk__in=wanted[start : start + _LOOKED_UP_AT_ONCE])
+            found |= rows.values_list("key", "result")
+        # An empty result was let through once; it is not taken silently by a run that forbids it.
+        return {
+            t: found[k] for t, k in keys.items() if k in found and (found[k] or self._allow_empty)
+        }
+
+    def _batch(self, texts: list[str]) -> Iterator[str]:
+        size = 0
+        for count, text in enumerate(texts[: self.engine.batch_size]):
+            size += len(text.encode())
+            if count and size > self.engine.batch_bytes:
+                return
+            yield text

@@ -1,0 +1,40 @@
+"""What a translation engine must offer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+Pairs = set[tuple[str, str]]
+
+
+class SmallerBatchError(Exception):
+    """The engine has lowered its ``batch_size``, and translated nothing."""
+
+
+class Engine(ABC):
+    """Languages go by ISO 639-1 codes. A failure is a `TranslationError` that names the remedy.
+
+    Each call's results are stored before the next, so ``batch_size`` bounds what a crash can cost.
+    """
+
+    name: str
+    install_hint: str
+    batch_size = 200
+    batch_bytes = 1_000_000
+    is_remote = False
+    is_paid = False
+
+    @abstractmethod
+    def is_set_up(self) -> bool:
+        """Whether it is installed or configured. This asks nothing of the network."""
+
+    @abstractmethod
+    def pairs(self) -> Pairs | None:
+        """The directions that are ready; None where only trying one can tell."""
+
+    @abstractmethod
+    def version(self, source: str, target: str) -> str:
+        """Results are reused only while this stays the same."""
+
+    @abstractmethod
+    def translate(self, texts: Sequence[str], source: str, target: str) -> Sequence[object]:
+        """The caller checks that there is one text for each."""
