@@ -1,8 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 from django.core.cache import cache
 from hypothesis import settings
 
+from judgments.integrations.translation import remote
 from tests import factories
+from tests.fakes.translators import FAKES
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -19,3 +23,27 @@ def owner(client, project):
     cache.clear()
     client.force_login(project.memberships.get().user)
     return client
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between retries, which pass at once."""
+    asked = []
+    monkeypatch.setattr(remote, "time", SimpleNamespace(sleep=asked.append))
+    return asked
+
+
+@pytest.fixture
+def start_service(monkeypatch, pauses):
+    """Start a fake translation service on loopback, and point Sayso at it with dummy keys."""
+    running = []
+
+    def start(name):
+        running.append(FAKES[name]())
+        for setting, value in (running[-1].settings() | {"no_proxy": "127.0.0.1"}).items():
+            monkeypatch.setenv(setting, value)
+        return running[-1]
+
+    yield start
+    for fake in running:
+        fake.stop()

@@ -15,8 +15,10 @@ from judgments.domain.datasets import store_materials
 from judgments.domain.enrolment import Arrival, enrol_participant
 from judgments.domain.exports import trials_csv
 from judgments.domain.recordings import named_recordings, store_recordings
+from judgments.domain.round_trips import inspect_translations, upload_test_set
 from judgments.domain.studies import create_study, publish_study
 from judgments.models import Study, User
+from sayso.io.translations import read_translations
 
 
 def materials_csv(items=4, fillers=2):
@@ -39,6 +41,18 @@ def make_project():
 def make_dataset(project=None, content=None):
     materials = sayso.read_materials(content or materials_csv())
     return store_materials(project or make_project(), materials, name="Pilot")
+
+
+def make_round_trips(project=None, sources=6):
+    """Each source with a version through two pivots."""
+    rows = [
+        f"Source {n}.,{pivot},Source {n} by {pivot}."
+        for n in range(sources)
+        for pivot in ("es", "ja")
+    ]
+    table = read_translations("\n".join(["source,pivot,text", *rows]).encode())
+    made = inspect_translations(table, language="en", words=None, engine="Test")
+    return upload_test_set(project or make_project(), made, name="Trips")
 
 
 def make_study(project=None, *, dataset=None, published=True, likert=None, **settings):

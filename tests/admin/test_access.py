@@ -38,7 +38,7 @@ def test_the_owner_reaches_every_page(owner, urls):
     statuses = {url: owner.get(url, follow=True).status_code for url in urls}
 
     only_post = {url.split("/")[-2] for url, status in statuses.items() if status != 200}
-    assert only_post == {"cancel", "resume", "publish", "pause", "close", "recordings"}
+    assert only_post == {"cancel", "resume", "publish", "pause", "close", "recordings", "send"}
 
 
 def test_nobody_signed_out_reaches_any(client, urls):

@@ -66,6 +66,7 @@ def test_a_datasets_report_pools_like_studies_and_keeps_others_apart(owner, proj
     assert "6 answers from 1 participant " in html
 
 
+@pytest.mark.slow
 def test_the_command_on_the_page_reproduces_its_tables(owner, project, tmp_path, monkeypatch):
     study = make_study(project, likert=7, **CONTRAST)
     for person in range(8):

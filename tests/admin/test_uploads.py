@@ -2,8 +2,7 @@ import base64
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from judgments.models import Dataset, Job, Stimulus
-from tests import needs
+from judgments.models import Dataset, Stimulus
 from tests.factories import materials_csv
 
 
@@ -42,25 +41,3 @@ def test_a_faulty_file_is_refused_at_both_steps(owner, project):
 
 def test_a_large_file_is_refused(owner, project):
     assert "limit of 5 MB" in upload(owner, project, b"item,text\n" * 600_000).text
-
-
-def test_without_an_engine_the_page_says_what_to_install(owner, project, monkeypatch):
-    monkeypatch.setenv("PATH", "")
-
-    html = owner.get(f"/admin/projects/{project.pk}/round-trip/").text
-    assert "sudo apt install apertium apertium-eng-spa" in html
-
-
-def test_a_round_trip_job_shows_progress_and_can_be_cancelled_and_resumed(owner, project):
-    needs.apertium()
-    form = {"name": "Set", "typed": "One.\nTwo.", "source": "en", "pivots": ["es"]}
-    page = owner.post(f"/admin/projects/{project.pk}/round-trip/", form).url
-    job = f"/admin/jobs/{Job.objects.get().pk}/"
-
-    assert "0 of 2 round trips" in owner.get(f"{job}progress/").text
-    assert "was cancelled" in owner.post(f"{job}cancel/", follow=True).text
-    assert owner.get(f"{job}progress/").headers["HX-Refresh"] == "true"
-    owner.post(f"{job}resume/")
-    assert Job.objects.get().state == "queued"
-    owner.post(f"{page}delete/")
-    assert not Dataset.objects.exists()

@@ -178,7 +178,15 @@ def test_practice_feedback_context_questions_and_breaks(start, stored):
     assert page.get_by_role("progressbar").evaluate("bar => bar.position") == pytest.approx(2 / 3)
     do.click(page, "Continue")
     page.evaluate("dispatchEvent(new Event('blur'))")
-    page.keyboard.type("jj")
+    page.evaluate("""() => ["keydown", "keyup"].reduce(async (before, type) => {
+        await before;
+        for (const key of "jf") {  // One finger on two keys must not answer the question too.
+            const init = {key, code: `Key${key.toUpperCase()}`};
+            document.dispatchEvent(new KeyboardEvent(type, init));
+            await new Promise((next) => setTimeout(next));
+        }
+    }, null)""")
+    page.keyboard.press("j")
 
     named = ("as_expected", "question_response", "question_correct", "tab_leaves")
     assert [[row[name] for name in named] for row in stored(page, "cued")] == [

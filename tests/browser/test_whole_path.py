@@ -10,7 +10,7 @@ from tests import needs
 from tests.browser import researcher as do
 from tests.factories import materials_csv, wav
 
-LABELS = ["Awful", "Odd", "Fine", "Perfect"]
+pytestmark = pytest.mark.slow
 
 
 def test_yes_no_with_confidence_by_keyboard(server, open_page):
@@ -79,7 +79,6 @@ def test_yes_no_with_confidence_by_keyboard(server, open_page):
     assert all(drawn)
 
 
-@pytest.mark.slow
 def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)
@@ -104,7 +103,6 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     assert [(row["text"], row["response"]) for row in do.download_trials(admin)] == pressed
 
 
-@pytest.mark.slow
 def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     needs.apertium()
     admin = open_page(server.url, phone=True)
@@ -115,32 +113,58 @@ def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     do.choose_file(admin, "Text file", sentences)
     admin.get_by_role("checkbox", name="Spanish").check()
     do.check_page(admin)
-    do.click(admin, "Translate")
+    admin.get_by_label("Fewest words").fill("")
+    do.click(admin, "Build the set")
     expect(admin.get_by_role("heading", name="8 sentences")).to_be_visible(timeout=60_000)
     do.check_page(admin)
-    do.describe_study(admin, "Touch", factor="pivot", signal="original", likert=LABELS)
+    do.click(admin, "Review the translations")
+    do.check_page(admin)
+    do.click(admin, "Trips")
+    do.click(admin, "Create a study")
+    admin.get_by_label("Title").fill("Touch")
+    admin.get_by_label("Protocol").select_option(label="Four points, in batches")
     do.click(admin, "Create the study")
+    do.click(admin, "Materials")
+    do.click(admin, "Batches")
+    admin.get_by_label("Batches in a sitting").fill("1")
+    do.check_page(admin)
+    do.click(admin, "Save")
+    do.click(admin, "Task")
+    do.click(admin, "Exclusion rules")
+    admin.get_by_label("Least share of controls").fill("")
+    do.click(admin, "Try without saving")
+    expect(admin.get_by_text("not saved yet")).to_be_visible()
+    do.click(admin, "Save")
+    do.click(admin, "Preview")
 
     page = open_page(do.publish(admin), phone=True)
     do.begin(page)
     do.check_page(page)
     tapped = []
     for rating in (4, 1, 3, 2):
+        if rating == 3:
+            do.click(page, "Rate more sentences")
+            do.click(page, "Start")
         tapped.append((do.sentence(page), str(rating)))
         page.wait_for_timeout(450)  # Any quicker, and the browser may call it a double tap.
-        page.get_by_role("button", name=LABELS[rating - 1]).tap()
+        page.get_by_role("button", name=f"{rating} ").tap()
     expect(page.locator("#code")).to_have_text("THANKS42")
 
-    for step in ("Materials", "Task", "Preview", "Recruit", "Monitor", "Report"):
+    for step in ("Materials", "Task", "Preview", "Recruit", "Monitor", "Coverage", "Report"):
         do.click(admin, step)
         do.check_page(admin)
     expect(admin.locator(".report")).to_contain_text("need not be ungrammatical")
+    admin.get_by_text("Each sentence", exact=True).first.click()
+    do.click(admin, "Mean")
+    expect(admin.locator(".sortable tbody th")).to_have_text(
+        [t for t, _ in sorted(tapped, key=lambda pair: pair[1])]
+    )
     rows = do.download_trials(admin)
+    assert len({row["item"] for row in rows}) == 4
     assert [(row["text"], row["response"]) for row in rows] == tapped
     assert sorted(row["pivot"] for row in rows) == ["es", "es", "original", "original"]
 
 
-@pytest.mark.slow
 def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, open_page):
     admin = open_page(server.url, phone=True)
     do.start_project(admin, server)
@@ -154,7 +178,6 @@ def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, o
     do.check_page(admin)
 
 
-@pytest.mark.slow
 def test_old_results_are_imported_and_get_a_report(server, open_page):
     admin = open_page(server.url, phone=True)
     do.start_project(admin, server)
@@ -173,7 +196,6 @@ def test_old_results_are_imported_and_get_a_report(server, open_page):
     expect(admin.locator(".report")).to_contain_text("signal is “good”", timeout=30_000)
 
 
-@pytest.mark.slow
 def test_a_study_with_screening_audio_and_rules_is_made_without_scripting(server, open_page):
     admin = open_page(server.url)
     do.start_project(admin, server)

@@ -55,3 +55,17 @@ def test_bad_input_exits_with_2_and_one_message(tmp_path, monkeypatch, arguments
 
     assert message in done.stderr
     assert done.stdout == ""
+
+
+def test_gradience_sets_files_side_by_side(tmp_path):
+    for name, ratings in {"parity": "1414", "weight": "1234"}.items():
+        (tmp_path / f"{name}.csv").write_text(
+            "item,rating\n" + "".join(f"{n},{r}\n" for n, r in enumerate(ratings)) * 2
+        )
+    done = run("gradience", tmp_path / "parity.csv", tmp_path / "weight.csv", "--json")
+    found = [
+        (g["group"]["dataset"], g["entropy_bits"]["estimate"], g["middle_share"]["estimate"])
+        for g in json.loads(done.stdout)["gradience"]
+    ]
+
+    assert found == [("parity", 1, 0), ("weight", 2, 0.5)]

@@ -88,6 +88,7 @@ def test_a_dry_run_survives_a_killed_server_with_every_answer_stored_once(demo):
     assert set(people_per_list(rows).values()) == {(64 + 40) // 8}
 
 
+@pytest.mark.slow
 def test_a_dry_run_can_have_dropouts_and_careless_people(demo):
     def statuses():
         rows = rows_of(demo.download("/admin/studies/round-trip/participants.csv?data=simulated"))

@@ -173,3 +173,54 @@ def test_an_answer_that_is_no_option_stops_publishing():
 
     with pytest.raises(InputError, match="Item “7”: the answer must be one of"):
         make_study(dataset=dataset)
+
+
+def test_groups_fill_evenly_however_few_come_and_get_their_own_fillers():
+    extra = b"\n900,filler,short,,Short filler.\n901,filler,long,,Long filler."
+    dataset = make_dataset(content=materials_csv(items=8, fillers=0) + extra)
+    study = make_study(dataset=dataset, between=["length"], items_per_list=2)
+
+    assert Counter(enrol(study).stimulus_list.group[0] for _ in range(6)) == {"short": 3, "long": 3}
+    assert all(
+        {row["text"].split()[0].lower() for row in rows} == {"sentence", rows[0]["group_length"]}
+        for rows in lists_of(study)
+    )
+
+
+def test_a_pairs_question_is_asked_whichever_side_its_sentence_is_on():
+    dataset = make_dataset(content=b"item,x,question,answer,text\n1,a,,,A\n1,b,Sure?,yes,B")
+    study = make_study(dataset=dataset, task="forced-choice")
+    sittings = [finish(enrol(study), lambda _: (1,), option=1) for _ in range(2)]
+
+    assert [plan_for(sitting).trials[0].question for sitting in sittings] == ["Sure?"] * 2
+    assert [(row["text"], row["question_correct"]) for row in exported(study)] == [
+        ("A", "yes"),
+        ("B", "yes"),
+    ]
+
+
+def test_a_copy_keeps_the_texts_of_blocks_that_go_by_set(project):
+    study = make_study(project, block_column="material_set", block_texts={"Pilot": "Part one"})
+
+    assert (
+        plan_for(enrol(copy_study(study, title="C", with_materials=True), "preview")).pauses[1]
+        == "Part one"
+    )
+
+
+def test_recordings_that_differ_only_in_their_folder_are_refused():
+    dataset = make_dataset(content=b"item,x,audio,text\n1,a,rise/1.wav,A\n1,b,fall/1.wav,B")
+
+    with pytest.raises(InputError, match="differ only in their folders"):
+        add_recordings(dataset)
+
+
+@pytest.mark.parametrize(
+    ("expected", "settings"), [("0", {"likert": 7}), ("6-7", {"task": "yes_no"})]
+)
+def test_a_rule_is_refused_where_nobody_could_give_the_expected_answer(expected, settings):
+    content = f"item,role,expected,text\n1,target,,A\n2,filler,{expected},B".encode()
+    study = make_study(dataset=make_dataset(content=content), **settings)
+
+    with pytest.raises(InputError, match="Item “2”: the expected rating is not an answer"):
+        update_study(study, rules={"filler_accuracy": 75})

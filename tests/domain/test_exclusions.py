@@ -136,7 +136,9 @@ def test_a_background_rule_lets_someone_finish_and_typed_answers_stay_out_of_the
     first = Question(
         "l1", "First languages?", "multiple", ["de", "en", "tr"], accepted=["de"], action="exclude"
     )
-    study = asking(first, Question("mail", "Address?", "text"))
+    study = asking(
+        first, Question("mail", "Address?", "text", accepted=["a@example.org"], action="exclude")
+    )
     finish(reply(study, l1=["de", "tr"], mail="a@example.org"))
     finish(reply(study, l1=["en"], mail="b@example.org"))
     rows = exported(study)
@@ -170,6 +172,13 @@ def test_a_repeat_is_known_by_its_id_or_its_browser_in_studies_of_the_same_mater
         for d in (study.dataset, make_dataset(study.dataset.project))
     )
     assert [enrol(each, browser="mark").exclusions.count() for each in (same, other)] == [1, 0]
+
+
+def test_of_two_participations_at_once_the_one_that_judged_second_is_the_repeat():
+    study = make_study(rules={"repeats": True})
+    first, second = (enrol(study, identity="W1") for _ in range(2))
+
+    assert [finish(sitting).status for sitting in (second, first)] == ["finished", "excluded"]
 
 
 def test_signs_are_flags_that_exclude_nobody():

@@ -1,7 +1,7 @@
 import pytest
 
-from judgments.integrations.apertium import Apertium
-from judgments.integrations.engines import check_pivots
+from judgments.integrations.translation.apertium import Apertium
+from judgments.integrations.translation.engines import check_pivots
 from sayso import InputError
 from tests import needs
 

@@ -3,13 +3,15 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from judgments.domain import jobs
-from judgments.domain.round_trips import start_round_trips
-from judgments.integrations.engines import ENGINES
+from judgments.domain.round_trip_jobs import TRANSLATE, Recipe, start_round_trips
+from judgments.integrations.translation.base import Engine
+from judgments.integrations.translation.engines import ENGINES
 from judgments.jobs.worker import run_next_job
-from judgments.models import Job, RoundTrip
+from judgments.models import Job, RoundTrip, Translation
 from sayso.design import roundtrip
 from tests.commands import wait_for
 from tests.factories import at_once, make_project
@@ -19,12 +21,15 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture
 def engine(monkeypatch):
-    class Echo:
+    class Echo(Engine):
         name, install_hint = "Echo", ""
         sent = []
         before_third_sentence = None
 
-        def version(self):
+        def is_set_up(self):
+            return True
+
+        def version(self, source, target):
             return "1"
 
         def pairs(self):
@@ -39,17 +44,21 @@ def engine(monkeypatch):
             return [f"{text} {target}" for text in texts]
 
     monkeypatch.setitem(ENGINES, "echo", Echo)
-    monkeypatch.setattr(roundtrip, "BATCH_SIZE", 2)
-    sentences = {1: "A.", 2: "B.", 3: "C.", 4: "D."}
-    start_round_trips(
-        make_project(), sentences, name="Set", engine="echo", source="en", pivots=["es"]
-    )
+    monkeypatch.setattr(roundtrip, "STEP", 2)
+    corpus = SimpleUploadedFile("corpus.txt", b"A.\nB.\nC.\nD.")
+    start_round_trips(make_project(), corpus, Recipe("echo", "en", ["es"]), name="Set")
+    run_next_job()
     return Echo
 
 
+def translating():
+    return Job.objects.get(kind=TRANSLATE)
+
+
 def state():
-    job = Job.objects.get()
-    return job.state, job.done, RoundTrip.objects.count(), job.dataset.is_ready
+    """The last but one counts the round trips whose both ways are stored."""
+    job, stored = translating(), Translation.objects.filter(result__endswith="en").count()
+    return job.state, job.done, stored, job.dataset.is_ready
 
 
 def expire_lease():
@@ -72,11 +81,11 @@ def test_a_job_stores_each_round_trip_with_its_origin(engine):
 
 
 def test_a_cancelled_job_stops_and_later_resumes_where_it_was(engine):
-    engine.before_third_sentence = lambda: jobs.cancel_job(Job.objects.get())
+    engine.before_third_sentence = lambda: jobs.cancel_job(translating())
     run_next_job()
     assert state() == ("cancelled", 2, 2, False)
 
-    jobs.resume_job(Job.objects.get())
+    jobs.resume_job(translating())
     run_next_job()
     assert state() == ("done", 4, 4, True)
     assert engine.sent.count("A.") == 1
@@ -100,8 +109,8 @@ def test_a_worker_that_lost_its_lease_stores_nothing_more(engine):
 
 def test_the_lease_is_kept_through_a_slow_step(engine, monkeypatch):
     def slow():
-        first = Job.objects.get().leased_until
-        wait_for(lambda: Job.objects.get().leased_until > first, seconds=10)
+        first = translating().leased_until
+        wait_for(lambda: translating().leased_until > first, seconds=10)
 
     monkeypatch.setattr(jobs, "LEASE", timedelta(seconds=0.4))
     engine.before_third_sentence = slow
@@ -123,7 +132,7 @@ def test_a_failure_is_shown_and_keeps_what_was_done(engine, error, shown):
     run_next_job()
 
     assert state() == ("failed", 2, 2, False)
-    assert shown in Job.objects.get().error
+    assert shown in translating().error
 
 
 def test_a_worker_that_is_shut_down_hands_its_job_back(engine):
@@ -140,4 +149,4 @@ def test_a_job_that_kills_every_worker_is_given_up(engine):
         expire_lease()
 
     assert jobs.claim_job() is None
-    assert Job.objects.get().state == "failed"
+    assert translating().state == "failed"

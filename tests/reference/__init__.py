@@ -7,6 +7,7 @@ import sayso
 
 _HERE = Path(__file__).parent
 R = json.loads((_HERE / "reference.json").read_text())
+DIPS = json.loads((_HERE / "dips.json").read_text())  # By dips.R.
 
 
 def design(number):

@@ -7,10 +7,19 @@ printed). Those two and the other measures were recomputed outside this project.
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import sayso
-from sayso.stats.gradience import fleiss_kappa, ordinal_alpha
+from sayso.stats.dip import dip, dip_p
+from sayso.stats.scale import Scale, Scores
+from sayso.stats.two_class import fit_two_classes
 from tests.needs import shared_file
+from tests.reference import DIPS
+
+
+def gradience_of(ratings, sentences, **columns):
+    trials = pd.DataFrame({"item": sentences, "rating": ratings} | columns)
+    return sayso.compare_gradience({"all": trials}).gradience[0]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +72,7 @@ def test_alpha_matches_krippendorffs_worked_example():
     ratings = np.array([float(rating) for unit in units for rating in unit])
     sentences = np.repeat(np.arange(len(units)), [len(unit) for unit in units])
 
-    assert ordinal_alpha(ratings, sentences) == pytest.approx(0.815, abs=5e-4)
+    assert gradience_of(ratings, sentences).alpha.estimate == pytest.approx(0.815, abs=5e-4)
 
 
 @pytest.mark.parametrize(
@@ -89,9 +98,111 @@ def test_kappa_of_the_cola_annotators():
 
 
 def test_kappa_gives_sentences_equal_weight_and_ignores_those_rated_once():
-    points = np.array([0, 0, 1, 1, 1, 0, 1])
-    sentences = np.array([0, 0, 1, 1, 1, 1, 2])
+    points = np.array([0, 0, 1, 1, 1, 0] * 2 + [1])
+    sentences = np.array([0, 0, 1, 1, 1, 1, 2, 2, 3, 3, 3, 3, 4])
 
     # By hand: pairs agree (1 + 3/6) / 2 = 3/4, and by chance (5/8)² + (3/8)² = 17/32.
-    assert fleiss_kappa(points, sentences) == pytest.approx(7 / 15)
-    assert np.isnan(fleiss_kappa(np.zeros(7, dtype=int), sentences))
+    assert gradience_of(points, sentences).kappa.estimate == pytest.approx(7 / 15)
+    assert gradience_of(np.zeros(13), sentences).kappa.estimate is None
+
+
+def test_bnc_across_scales_and_with_length():
+    analysis = sayso.analyze(shared_file("smog/bnc.csv"))
+    found = {(c.a, c.b): round(c.r.estimate, 3) for c in analysis.correlations}
+
+    assert found == {("MOP2", "MOP4"): 0.918, ("MOP2", "MOP100"): 0.933, ("MOP4", "MOP100"): 0.942}
+    assert [round(g.length_r.estimate, 2) for g in analysis.gradience] == [-0.09, -0.13, -0.13]
+
+
+def test_enwiki_has_its_dip_and_more_than_two_classes_and_a_curve_for_each_pivot():
+    trials = sayso.read_results(shared_file("smog/enwiki.csv"))
+    analysis = sayso.analyze(trials, signal={"language": "en"}, replicates=100)
+    (result,), ratings = analysis.gradience, dict(list(trials.groupby("language")["response"]))
+
+    assert round(result.dip.estimate, 4) == 0.0204
+    assert result.two_classes.p < 0.001
+    for path in analysis.by_noise:
+        sides = ratings["en"], ratings[path.group["language"]]
+        assert path.auc.estimate == pytest.approx(
+            stats.mannwhitneyu(*sides).statistic / len(sides[0]) / len(sides[1])
+        )
+    assert len(analysis.by_noise) == 4
+    # The file has each sentence's mean beside its ratings.
+    given = trials.drop_duplicates("item")["mean_rating"].astype(float)
+    assert analysis.sentences["mean"].tolist() == pytest.approx(given.tolist())
+
+
+def test_the_rater_filter_drops_47_of_199_raters():
+    trials = sayso.read_results(shared_file("results/mturk_batch.csv"))
+    trials["kind"] = np.where(trials["item"].astype(int) < 10_000, "original", "translated")
+    analysis = sayso.analyze(
+        trials, signal={"kind": "original"}, filter_raters=True, replicates=100
+    )
+
+    assert (analysis.n.participants, analysis.everyone.n.participants) == (199 - 47, 199)
+    assert "35 for rejecting originals, and 12 more" in " ".join(analysis.notices)
+
+
+@pytest.mark.parametrize("case", DIPS, ids=range(len(DIPS)))
+def test_the_dip_and_its_p_match_r(case):
+    found = dip(np.array(case["values"], dtype=float))
+
+    assert found == pytest.approx(case["dip"], abs=1e-9)
+    assert dip_p(found, len(case["values"])) == pytest.approx(min(case["p"], 0.99), abs=0.03)
+
+
+@pytest.mark.parametrize(("gap", "bias"), [(2.5, 0.0), (1.0, 0.5), (2.0, 0.5)])
+def test_the_two_class_test_keeps_its_level_on_simulated_binary_data(gap, bias):
+    rng, scale = np.random.default_rng(1), Scale(tuple("1234"), (1, 2, 3, 4), 2, "")
+    what = np.arange(100).repeat(10)
+    who = what % 4 * 10 + np.tile(np.arange(10), 100)  # Four lists, each with raters of its own.
+
+    def rejects(goodness):
+        felt = goodness[what] + rng.normal(0, bias, 40)[who] + rng.normal(size=1000)
+        points = np.searchsorted([-0.8, 0, 0.8], felt)
+        return fit_two_classes(Scores(scale, points, points + 1.0), what, who, rng).p < 0.05
+
+    # At a true 5%, more than 14 of 150 has a binomial probability of 0.008.
+    assert sum(rejects(gap * (rng.integers(2, size=100) - 0.5)) for _ in range(150)) <= 14
+    assert sum(rejects(rng.normal(size=100)) for _ in range(20)) >= 19
+
+
+def test_agreement_equals_the_long_way_round():
+    rng = np.random.default_rng(0)
+    table = np.clip(np.round(rng.normal(2.5, 0.8, (60, 1)) + rng.normal(0, 0.8, (60, 6))), 1, 4)
+    result = gradience_of(
+        table.ravel(), np.arange(60).repeat(6), participant=np.tile(list("abcdef"), 60)
+    )
+    means = table.mean(axis=1)
+
+    halves = [rng.permuted(table, axis=1).reshape(60, 2, 3).mean(axis=2) for _ in range(500)]
+    half = np.mean([stats.pearsonr(*each.T).statistic for each in halves])
+    own = [stats.pearsonr(column, (6 * means - column) / 5).statistic for column in table.T]
+    assert result.split_half.estimate == pytest.approx(2 * half / (1 + half), abs=0.01)
+    assert result.rater_vs_rest.estimate == pytest.approx(np.mean(own))
+    assert result.middle_share.estimate == pytest.approx(np.mean((means >= 2) & (means <= 3)))
+    for name in (
+        "entropy_bits",
+        "middle_share",
+        "one_vs_rest",
+        "rater_vs_rest",
+        "split_half",
+        "alpha",
+        "kappa",
+    ):
+        found = getattr(result, name)
+        assert found.low < found.estimate < found.high
+
+
+def test_two_runs_are_correlated_by_their_texts_with_about_fishers_interval():
+    rng = np.random.default_rng(0)
+    first = rng.normal(50, 10, 400)
+    second, texts = first + rng.normal(0, 10, 400), [f"Sentence {n}." for n in range(400)]
+    runs = {
+        "a": pd.DataFrame({"item": range(400), "text": texts, "rating": first}),
+        "b": pd.DataFrame({"item": range(400, 800), "text": texts, "rating": second}),
+    }
+    (found,), expected = sayso.compare_gradience(runs).correlations, stats.pearsonr(first, second)
+
+    assert found.r.estimate == pytest.approx(expected.statistic)
+    assert (found.r.low, found.r.high) == pytest.approx(expected.confidence_interval(), abs=0.01)
