@@ -124,8 +124,9 @@ def collect(study: Study) -> None:
     )
     careless = {person for person, (_, is_careless) in people.items() if is_careless}
     print(
-        f"{len(people)} simulated raters, {len(careless)} careless, in {study.participations.count()} "
-        f"sittings; {len(excluded)} filtered, {len(excluded & careless)} of them careless.\n"
+        f"{len(people)} simulated raters, {len(careless)} careless, in "
+        f"{study.participations.count()} sittings;"
+        f" {len(excluded)} filtered, {len(excluded & careless)} of them careless.\n"
         f"{total.complete} of {total.sentences} sentences have 10 usable ratings; "
         f"{total.surplus} of {total.usable} are surplus ({total.surplus / total.usable:.1%}); "
         f"most versions of a source that a rater met: {max(met.values())}."

@@ -36,8 +36,9 @@ def plain(name: str, texts: list[str], batch: int) -> tuple[list[str], float]:
 def main() -> None:
     name = sys.argv[2] if sys.argv[2:] else "google/flan-t5-base"
     with Path(sys.argv[1]).open("rb") as file:
-        sample = sample_corpus(file, "corpus", Sampling(size=200, words=(8, 25), detokenise=True))
-    texts, engine = list(sample.sentences.values()), Neural(name)
+        sample = sample_corpus(file, "corpus", Sampling(size=128, words=(8, 25), detokenise=True))
+    # Sorted, so that plain batches waste as little as they can on padding.
+    texts, engine = sorted(sample.sentences.values(), key=len), Neural(name)
     engine.version("en", "de")  # Loading and converting are not timed, for either.
     started = time.perf_counter()
     ours = list(map(str, engine.translate(texts, "en", "de")))
@@ -46,9 +47,7 @@ def main() -> None:
 
     pairs = list(zip(ours, theirs, strict=True))
     shared = fmean(SequenceMatcher(None, a.split(), b.split()).ratio() for a, b in pairs)
-    print(
-        f"Sayso {len(texts) / seconds:.1f} sentences/s; transformers {len(texts) / plain_seconds:.1f}"
-    )
+    print(f"Sentences/s: {len(texts) / seconds:.1f}, against {len(texts) / plain_seconds:.1f}")
     print(f"{plain_seconds / seconds:.1f} times as fast")
     print(
         f"{fmean(a == b for a, b in pairs):.0%} are identical, and {shared:.0%} of words are shared"

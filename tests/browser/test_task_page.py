@@ -9,6 +9,8 @@ from tests.browser import researcher as do
 from tests.browser.studies import AWKWARD
 from tests.factories import rows_of
 
+pytestmark = pytest.mark.slow
+
 # What Chromium does to a page when all cookies are blocked.
 BLOCK_STORAGE = """
 for (const [owner, name] of [[window, "localStorage"], [document, "cookie"]])
@@ -99,7 +101,6 @@ def test_offline_the_task_goes_on_but_the_code_waits(page, ratings, sent):
     assert ratings(page) == "765432"
 
 
-@pytest.mark.slow
 def test_a_server_killed_mid_study_or_before_the_last_answer_gets_all_once(
     link, open_page, server, ratings
 ):

@@ -73,6 +73,7 @@ def test_a_task_by_keyboard_alone(server, open_page, stored, slug):
 
 
 @pytest.mark.parametrize("slug", TASKS)
+@pytest.mark.slow
 def test_a_task_by_touch_on_a_phone(start, stored, slug):
     page, (_, touches, responses), shown = start(slug, phone=True), TASKS[slug], []
     do.check_page(page)
@@ -86,6 +87,7 @@ def test_a_task_by_touch_on_a_phone(start, stored, slug):
     )
 
 
+@pytest.mark.slow
 def test_an_untouched_slider_is_no_answer_but_its_middle_is_one(start, stored):
     page = start("slider")
     page.locator("#track").click()
@@ -101,6 +103,7 @@ def test_an_untouched_slider_is_no_answer_but_its_middle_is_one(start, stored):
     assert [row["response"] for row in stored(page, "slider")] in (["50", "49"], ["51", "49"])
 
 
+@pytest.mark.slow
 def test_a_magnitude_must_be_one_clear_number_above_zero(start, stored):
     page = start("magnitude")
     for typed in ("", "0", "1,000", "-5", "٤٢", "8"):
@@ -110,6 +113,7 @@ def test_a_magnitude_must_be_one_clear_number_above_zero(start, stored):
     assert [row["response"] for row in stored(page, "magnitude")] == ["42", "8"]
 
 
+@pytest.mark.slow
 def test_a_timeout_is_stored_as_one_and_a_late_key_answers_nothing(start, stored):
     page = start("deadline")
     expect(page.get_by_text("Too slow")).to_be_visible()
@@ -123,6 +127,7 @@ def test_a_timeout_is_stored_as_one_and_a_late_key_answers_nothing(start, stored
     assert found == [("", "", "yes"), ("no", "2", "no")]
 
 
+@pytest.mark.slow
 def test_flashed_words_come_one_at_a_time_and_the_question_waits_for_the_last(
     server, open_page, stored
 ):
@@ -145,6 +150,7 @@ def test_flashed_words_come_one_at_a_time_and_the_question_waits_for_the_last(
     assert page.evaluate("seen") == [word for row in rows for word in ["+", *row["text"].split()]]
 
 
+@pytest.mark.slow
 def test_self_paced_reading_shows_one_region_and_times_each(start, stored):
     page = start("paced")
     page.keyboard.type("     f ")
@@ -160,6 +166,7 @@ def test_self_paced_reading_shows_one_region_and_times_each(start, stored):
     assert times[1][1] > max(380, times[1][0])
 
 
+@pytest.mark.slow
 def test_practice_feedback_context_questions_and_breaks(start, stored):
     page = start("cued", phone=True)
     do.click(page, "Yes")
@@ -196,6 +203,7 @@ def test_practice_feedback_context_questions_and_breaks(start, stored):
     ]
 
 
+@pytest.mark.slow
 def test_a_recording_is_heard_out_can_be_replayed_and_is_fetched_ahead(server, open_page, stored):
     page = open_page(f"{server.url}/s/audio/")
     with page.expect_response("**/sound/2/0/") as ahead:

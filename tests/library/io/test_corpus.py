@@ -74,6 +74,7 @@ def test_other_encodings_are_recognised(encoding):
 
 
 @pytest.mark.parametrize("layout", ["lines", "text"])
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_corpus(layout):
     def peak(count):
         sentences = (f"This is sentence number {n} {'and so on ' * 20}here." for n in range(count))

@@ -14,6 +14,8 @@ from sayso.io.export import frame_lines
 from tests.factories import materials_csv
 from tests.library.io import samples
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
 PIECES = [
     *(bytes([c]) for c in b",;\t\n\r\"'[]{}#:%\\ 019a\x00\xff"),
