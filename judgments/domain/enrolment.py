@@ -1,7 +1,6 @@
-"""Give a newcomer a list and an order of trials, and take their background and their comment."""
+"""Give a newcomer, or a rater who wants more, a list and an order of trials."""
 
 import secrets
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,14 +12,11 @@ from django.utils.crypto import salted_hmac
 from judgments.domain.batches import count_sitting, plan_batches
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.places import ListCount, count_lists
-from judgments.domain.questionnaire import SCREEN, Reply, as_text, failed_questions, questions_of
 from judgments.domain.studies import lock_study
 from judgments.models import Participant, Participation, Profile, Study, Trial
-from sayso import InputError
 from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
-MAX_COMMENT = 5000
 _BARRED = ("excluded", "screened out")
 _PREFIXES = {"real": "p", "simulated": "simulated-", "preview": "preview-"}
 
@@ -89,12 +85,12 @@ def enrol_participant(
     )
     profile = Profile(
         consent=study.consent,
-        browser=_mark(study, "browser", arrival.browser),
-        identity=_mark(study, "identity", arrival.identity),
+        browser=mark(study, "browser", arrival.browser),
+        identity=mark(study, "identity", arrival.identity),
         filled_hidden_field=arrival.filled_hidden_field,
     )
     wanted = arrival.list_number if kind == Participation.Kind.PREVIEW else None
-    _seat(sitting, profile, _known_rater(sitting, profile), wanted)
+    _seat(sitting, profile, known_rater(sitting, profile), wanted)
     return sitting
 
 
@@ -124,7 +120,7 @@ def continue_rating(finished: Participation) -> Participation:
     return sitting
 
 
-def _known_rater(sitting: Participation, profile: Profile) -> Participant | None:
+def known_rater(sitting: Participation, profile: Profile) -> Participant | None:
     """In batches, whoever has met these materials before, in any study, keeps their pseudonym."""
     if not sitting.study.has_batches or sitting.kind == Participation.Kind.PREVIEW:
         return None
@@ -198,29 +194,7 @@ def _store(sitting: Participation, rater: Participant, order: list[Slot]) -> Non
         count_sitting(sitting.study, sitting.kind, sitting.pk, True)
 
 
-@transaction.atomic
-def record_background(sitting: Participation, replies: Mapping[str, Reply]) -> None:
-    """The first replies stand, so going back does not get someone past the screening."""
-    study, stages = lock_study(sitting.study), Participation.Stage
-    own = study.participations.filter(pk=sitting.pk)
-    is_first = own.filter(stage=stages.QUESTIONNAIRE).update(
-        stage=stages.SCREENED_OUT if failed_questions(study, replies, SCREEN) else stages.TRIALS,
-        expires_at=timezone.now() + timedelta(minutes=study.idle_minutes),
-    )
-    if not is_first:
-        return
-    sitting = own.get()
-    typed = (as_text(replies.get(q.name)) for q in questions_of(study) if q.kind == "identifier")
-    profile = sitting.profile
-    profile.background = dict(replies)
-    profile.identity = profile.identity or _mark(study, "identity", next(typed, ""))
-    profile.save()
-    if (rater := _known_rater(sitting, profile)) and rater != sitting.participant:
-        _reseat(sitting, rater)
-    apply_rules(study, own)
-
-
-def _reseat(sitting: Participation, rater: Participant) -> None:
+def reseat(sitting: Participation, rater: Participant) -> None:
     """Their typed ID shows that they have rated before, so their batches are chosen anew."""
     if sitting.is_counted:
         count_sitting(sitting.study, sitting.kind, sitting.pk, False)
@@ -233,25 +207,11 @@ def _reseat(sitting: Participation, rater: Participant) -> None:
         sitting.save()
 
 
-@transaction.atomic
-def record_comment(sitting: Participation, comment: str) -> None:
-    """A second comment is added to the first, and a repeated one is not."""
-    if not (sitting.finished_at and sitting.study.asks_comment):
-        raise InputError("A comment can be left only at the end of a study that asks for one.")
-    profile = Profile.objects.select_for_update().get(pk=sitting.pk)
-    comment = comment.replace("\r\n", "\n").replace("\0", "").strip()
-    if not profile.comment.endswith(comment):
-        profile.comment = f"{profile.comment}\n\n{comment}".strip()
-    if len(comment) > MAX_COMMENT or len(profile.comment) > 4 * MAX_COMMENT:
-        raise InputError(f"A comment can have up to {MAX_COMMENT:,} characters.")
-    profile.save(update_fields=["comment"])
-
-
 def _token(study: Study, kind: str, ticket: str) -> str:
     return _digest("participation", f"{study.pk}/{kind}/{ticket}")
 
 
-def _mark(study: Study, purpose: str, value: str) -> str:
+def mark(study: Study, purpose: str, value: str) -> str:
     """A keyed hash, so that the same person is known within a project and nowhere else."""
     value = "".join(value.casefold().split())
     return value and _digest(purpose, f"{study.dataset.project_id}/{value}")

@@ -3,23 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import median
 
 from judgments.domain import wording
-from judgments.domain.batches import rated_sentences
-from judgments.domain.coverage import CoverageView, Outlook, outlook_for, sitting_length
+from judgments.domain.coverage import CoverageView, Outlook, outlook_for
+from judgments.domain.duration import expected_minutes
 from judgments.domain.marking import Marker
-from judgments.domain.plans import regions_of
-from judgments.domain.recordings import clashing_recordings, missing_recordings
-from judgments.domain.sets import sets_of, stimuli_in
-from judgments.models import Item, Participation, Stimulus, StimulusList, Study
+from judgments.domain.problems import find_problems
+from judgments.models import Item, Participation, StimulusList, Study
 from sayso.design.orders import Slot
-from sayso.io.materials.cues import MOST_OPTIONS, read_cues, read_expected
+from sayso.io.materials.cues import read_cues
 from sayso.wording import counted, listed, quoted
 
 LISTS_SHOWN = 16
-_SECONDS_PER_WORD = 0.3  # 200 words a minute.
-_SECONDS_TO_ANSWER = {"yes_no": 1.0, "yes_no_confidence": 2.0, "slider": 3.0, "magnitude": 4.0}
 _LONG_MINUTES = 30
 
 
@@ -54,12 +50,7 @@ def estimate_for(study: Study, view: CoverageView) -> Outlook:
 
 def review_study(study: Study) -> Review:
     marker, balance = Marker(study), balance_of(study)
-    minutes = (
-        fmean(
-            _seconds(study, marker, each.slots + _typical_batches(study)) for each in balance.lists
-        )
-        / 60
-    )
+    minutes = expected_minutes(study, marker, balance.lists)
     real = study.participations.filter(kind=Participation.Kind.REAL).exclude(finished_at=None)
     spans = [end - start for start, end in real.values_list("consented_at", "finished_at") if end]
     warnings = [
@@ -82,16 +73,6 @@ def review_study(study: Study) -> Review:
     )
 
 
-def _typical_batches(study: Study) -> list[Slot]:
-    if not study.has_batches:
-        return []
-    keys, length = (
-        list(rated_sentences(study).order_by("pk").values_list("pk", flat=True)),
-        sitting_length(study),
-    )
-    return [Slot(keys[n * len(keys) // length], None, Item.Role.TARGET, "") for n in range(length)]
-
-
 def balance_of(study: Study) -> Balance:
     lists = list(study.lists.all()[:LISTS_SHOWN])
     names = {"filler": "Fillers", "check": "Checks", "practice": "Practice"}
@@ -100,66 +81,6 @@ def balance_of(study: Study) -> Balance:
     order = [*study.dataset.conditions, *sorted(found.keys() - names.values()), *names.values()]
     rows = [(name, [c[name] for c in counts]) for name in dict.fromkeys(order) if name in found]
     return Balance(lists, study.lists.count(), rows, [count.total() for count in counts])
-
-
-def _seconds(study: Study, marker: Marker, slots: list[Slot]) -> float:
-    seconds = 10 * len(study.questionnaire) + 20 * max(len(study.blocks) - 1, 0)
-    seconds += 20 * (len(slots) // study.break_every if study.break_every else 0)
-    reading = [study.consent, study.instructions, study.debriefing, *study.block_texts.values()]
-    total = seconds + sum(map(_reading_seconds, reading))
-    for slot in slots:
-        stimuli = [marker.stimuli[pk][1] for pk in (slot.stimulus, slot.other) if pk]
-        levels, text = stimuli[0].levels, " ".join(stimulus.text for stimulus in stimuli)
-        if study.presentation == Study.Presentation.TIMED:
-            total += 0.5 + len(regions_of(text)) * study.word_ms / 1000
-        else:  # Listening and self-paced reading are slower than reading.
-            total += _reading_seconds(text) * (1 if study.presentation == "whole" else 1.4)
-        total += _reading_seconds(levels.get(study.context_column, ""))
-        total += _SECONDS_TO_ANSWER.get(study.task, 1.5)
-        if study.asks_questions and (question := read_cues(levels).question):
-            total += _reading_seconds(question) + 1.5
-    return total
-
-
-def _reading_seconds(text: str) -> float:
-    # Scripts without spaces have about two characters to a word.
-    return _SECONDS_PER_WORD * (len(text.split()) if " " in text else len(text) / 2)
-
-
-def find_problems(study: Study) -> list[str]:
-    """What would spoil the data, and so stops publishing."""
-    sets, problems = sets_of(study), []
-    if study.has_audio:
-        problems += [clash for each in sets for clash in clashing_recordings(each.dataset)]
-        if missing := [name for each in sets for name in missing_recordings(each.dataset)]:
-            problems.append(f"Upload the recordings {listed(missing, 5)} on the materials’ page.")
-        elif not any(each.dataset.recordings.exists() for each in sets):
-            problems.append("No sentence has a recording. Name the files in a column “audio”.")
-    faults: dict[str, dict[str, None]] = {}
-    for each, stimulus in stimuli_in(sets).values():
-        for fault in _faults(study, stimulus):
-            faults.setdefault(fault, {})[each.item(stimulus)] = None
-    return problems + [f"Item {listed(items, 5)}: {fault}" for fault, items in faults.items()]
-
-
-def _faults(study: Study, stimulus: Stimulus) -> Iterator[str]:
-    cues = read_cues(stimulus.levels)
-    if study.asks_questions and cues.question:
-        if len(cues.options) == 1 or len(cues.options) > MOST_OPTIONS:
-            yield f"give a question 2 to {MOST_OPTIONS} options with | between them, or none."
-        elif cues.answer and cues.right_answer is None:
-            yield "the answer must be one of the question’s options, or else yes or no."
-    uses_expected = study.gives_feedback or {"filler_accuracy", "check_accuracy"} & {*study.rules}
-    if uses_expected and cues.expected:
-        expected, most = read_expected(cues.expected), 1 if study.is_yes_no else study.scale_points
-        if expected is None:
-            yield "“expected” must be yes, no, a rating, or a range such as 6-7."
-        elif isinstance(expected, tuple) and (
-            study.is_forced_choice
-            or expected[1] < (not study.is_yes_no)
-            or expected[0] > (most or expected[0])
-        ):
-            yield "the expected rating is not an answer in this task. Write yes or no."
 
 
 def _about_balance(study: Study, marker: Marker, balance: Balance) -> Iterator[str]:

@@ -13,7 +13,7 @@ from judgments.domain.batches import prepare_coverage
 from judgments.domain.datasets import copy_dataset
 from judgments.domain.dealing import deal_lists
 from judgments.domain.exclusions import apply_rules
-from judgments.domain.readiness import find_problems
+from judgments.domain.problems import find_problems
 from judgments.domain.sets import SET_COLUMN, sets_of
 from judgments.models import AddedSet, Dataset, Item, Participant, Participation, Stimulus, Study
 from sayso import InputError

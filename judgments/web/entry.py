@@ -9,14 +9,13 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_http_methods, require_POST
 
 from judgments.domain.enrolment import (
-    MAX_COMMENT,
     Arrival,
     NotAdmittedError,
     admitting_lists,
     continue_rating,
     enrol_participant,
-    record_background,
 )
+from judgments.domain.replies import MAX_COMMENT, record_background
 from judgments.models import Participation, Study
 from judgments.web.background_form import BackgroundForm
 from judgments.web.common import (

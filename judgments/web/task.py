@@ -10,9 +10,9 @@ from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
 from judgments.domain.answers import Answer, OutOfOrderError, record_judgment
-from judgments.domain.enrolment import MAX_COMMENT, record_comment
 from judgments.domain.plans import plan_for, sentences_of
 from judgments.domain.recordings import recording_of
+from judgments.domain.replies import MAX_COMMENT, record_comment
 from judgments.domain.wording import words_of
 from judgments.models import Participation, Trial
 from judgments.web.common import (

@@ -1,4 +1,4 @@
-from judgments.domain.enrolment import record_comment
+from judgments.domain.replies import record_comment
 from judgments.models import Membership, User
 from tests.admin.test_access import signed_in
 from tests.factories import enrol, finish, make_study, rows_of

@@ -7,10 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from judgments.domain.coverage import outlook_for, rule_costs, view_coverage
-from judgments.domain.enrolment import NotAdmittedError, continue_rating, record_background
+from judgments.domain.enrolment import NotAdmittedError, continue_rating
 from judgments.domain.exclusions import exclude_participant
 from judgments.domain.presets import preset_settings
 from judgments.domain.questionnaire import Question
+from judgments.domain.replies import record_background
 from judgments.domain.studies import add_set, publish_study, update_study
 from judgments.models import Participation, Trial, User
 from sayso import InputError

@@ -7,11 +7,12 @@ import pytest
 from django.utils import timezone
 
 from judgments.domain.answers import Answer, OutOfOrderError, record_judgment
-from judgments.domain.enrolment import NotAdmittedError, record_background
+from judgments.domain.enrolment import NotAdmittedError
 from judgments.domain.exclusions import exclude_participant, include_participant
 from judgments.domain.monitor import participants_csv, where_people_quit
 from judgments.domain.places import count_lists
 from judgments.domain.questionnaire import Question
+from judgments.domain.replies import record_background
 from judgments.domain.studies import update_study
 from judgments.models import Judgment, Participation, User
 from sayso import InputError
