@@ -17,7 +17,7 @@ _engine = Engine(dirs=[str(paths.TEMPLATES)])
 class Chapter:
     """A dataset's report has a chapter for each way in which it was judged."""
 
-    result: Result
+    result: Result | None  # None where the remarks say why there is none.
     title: str = ""
     remarks: Sequence[str] = ()
 
@@ -25,7 +25,7 @@ class Chapter:
 def render_chapters(chapters: Sequence[Chapter]) -> SafeString:
     from sayso.report.sections import build_sections
 
-    laid_out = [(chapter, build_sections(chapter.result)) for chapter in chapters]
+    laid_out = [(each, build_sections(each.result) if each.result else []) for each in chapters]
     return _render("reports/chapters.html", chapters=laid_out)
 
 

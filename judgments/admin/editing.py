@@ -24,6 +24,7 @@ class ItemForm(forms.Form):
         for place, stimulus in enumerate(stimuli):
             self.fields[f"text{place}"] = forms.CharField(
                 max_length=MAX_CHARACTERS,
+                required=not stimulus.is_dropped,  # An engine may have returned nothing.
                 label=stimulus.condition,
                 initial=stimulus.text,
                 widget=forms.Textarea({"rows": 2, "dir": "auto", "class": "sentence"}),

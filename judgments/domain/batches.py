@@ -1,12 +1,14 @@
 """Hand out batches of the least covered sentences. The caller holds the study's lock."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import replace
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from judgments.domain.places import status_filters
-from judgments.models import Coverage, Item, Participant, Participation, Stimulus, Study, Trial
+from judgments.domain.raters import items_met
+from judgments.models import Coverage, Item, Participation, Stimulus, Study, Trial
 from sayso.design.batches import Candidate, choose_batches
 from sayso.design.orders import Constraints, Slot, trial_order
 from sayso.design.roundtrip import ORIGINAL
@@ -58,28 +60,30 @@ def count_sitting(study: Study, kind: str, sitting: int, is_counted: bool) -> No
 
 
 def plan_batches(
-    study: Study, kind: str, rater: Participant | None, shared: list[Slot], *, seed: str
+    study: Study, kind: str, earlier: Sequence[Participation], shared: list[Slot], *, seed: str
 ) -> list[Slot]:
-    """One sitting's trials, with the list's ``shared`` ones; none if this rater can add nothing."""
-    earlier = (
-        Trial.objects.filter(participation__participant=rater) if rater else Trial.objects.none()
-    )
-    met = list(earlier.values_list("stimulus__item", "role", "participation__study"))
-    seen = {item for item, _, _ in met}
-    size, count = study.batch_size or 1, study.batches_per_sitting
+    """One sitting's trials, with the list's ``shared`` ones; none if this rater can add nothing.
+
+    ``earlier`` has their other sittings on these materials.
+    """
+    seen, size, count = items_met(earlier), study.batch_size or 1, study.batches_per_sitting
     if study.rater_cap is not None:
-        rated = sum(role == Item.Role.TARGET and own == study.pk for _, role, own in met)
+        own = Trial.objects.filter(participation__in=[s for s in earlier if s.study_id == study.pk])
+        is_under_way = Q(participation__in=[s for s in earlier if s.status == "active"])
+        rated = own.filter(Q(judgment__isnull=False) | is_under_way, role=Item.Role.TARGET).count()
         count = min(count, max(study.rater_cap - rated, 0) // size)
 
     prepare_coverage(study, kind)
     update_coverage(study, kind)
     # However the choice goes, it passes over no more sentences of a path than these.
-    reach, paths = len(seen) + size * count, {}
-    for place, name in enumerate(study.dataset.conditions):
-        least = study.coverage.filter(kind=kind, path=place).order_by("taken", "draw")[:reach]
+    reach, names = len(seen) + size * count, study.dataset.conditions
+    rows, paths = study.coverage.filter(kind=kind), {}
+    for place, name in enumerate(names):
+        least = rows.filter(path=place).order_by("taken", "draw")[:reach]
         paths[name] = [Candidate(*row) for row in least.values_list("stimulus", "item", "taken")]
     batches = choose_batches(
         paths,
+        sizes={names[place]: n for place, n in rows.values_list("path").annotate(n=Count("*"))},
         control=ORIGINAL if ORIGINAL in paths else None,
         seen=seen,
         size=size,

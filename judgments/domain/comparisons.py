@@ -1,8 +1,8 @@
 """Studies and imported results whose gradience can be compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 from django.utils.safestring import SafeString
@@ -32,6 +32,7 @@ class Source:
     study: Study | None = None
     simulated: bool = False
     dataset: Dataset | None = None
+    options: dict[str, Any] = field(default_factory=dict)
 
     def trials(self) -> "pd.DataFrame":
         if self.study is None:
@@ -41,9 +42,19 @@ class Source:
 
 
 def offered_sources(projects: QuerySet[Project]) -> list[Source]:
-    imported = Dataset.objects.filter(project__in=projects, results__isnull=False)
+    from sayso.analyses.side_by_side import OPTIONS
+
+    imported = ImportedResults.objects.filter(dataset__project__in=projects).defer("table")
     sources = [
-        Source(f"d{d.pk}", d.name, d.project, dataset=d) for d in imported.select_related("project")
+        Source(
+            f"d{each.dataset_id}",
+            each.dataset.name,
+            each.dataset.project,
+            dataset=each.dataset,
+            options={name: value for name, value in each.analysis.items() if name in OPTIONS},
+        )
+        for each in imported.select_related("dataset__project").order_by("pk")
+        if each.analysis.get("task") != Study.Task.FORCED_CHOICE
     ]
     studies = Study.objects.filter(dataset__project__in=projects).exclude(
         task=Study.Task.FORCED_CHOICE
@@ -69,7 +80,7 @@ def render_comparison(sources: Sequence[Source]) -> SafeString | None:
         raise InputError(f"Tick up to {MOST_COMPARED} datasets.")
 
     def render() -> SafeString:
-        tables = {}
+        tables, options = {}, {}
         for place, source in enumerate(sources, start=1):
             is_clear = (
                 sum((s.name, s.simulated) == (source.name, source.simulated) for s in sources) == 1
@@ -79,8 +90,8 @@ def render_comparison(sources: Sequence[Source]) -> SafeString | None:
                 if is_clear and source.name not in tables
                 else f"{source.name} ({place})"
             )
-            tables[name] = source.trials()
-        return render_chapters([Chapter(sayso.compare_gradience(tables))])
+            tables[name], options[name] = source.trials(), source.options
+        return render_chapters([Chapter(sayso.compare_gradience(tables, options=options))])
 
     states = [
         fingerprint([s.study], s.simulated) if s.study else s.dataset and s.dataset.created_at

@@ -7,13 +7,13 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from judgments.domain.batches import count_sitting, plan_batches
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.places import ListCount, count_lists
+from judgments.domain.raters import digest, earlier_sittings, items_met, mark
 from judgments.domain.studies import lock_study
-from judgments.models import Participant, Participation, Profile, Study, Trial
+from judgments.models import Item, Participant, Participation, Profile, Stimulus, Study, Trial
 from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
@@ -90,7 +90,7 @@ def enrol_participant(
         filled_hidden_field=arrival.filled_hidden_field,
     )
     wanted = arrival.list_number if kind == Participation.Kind.PREVIEW else None
-    _seat(sitting, profile, known_rater(sitting, profile), wanted)
+    _seat(sitting, profile, wanted)
     return sitting
 
 
@@ -109,38 +109,18 @@ def continue_rating(finished: Participation) -> Participation:
         raise NotAdmittedError("full")
     token = _token(study, finished.kind, f"{finished.token}/{own.count()}")
     sitting = Participation(
-        study=study, kind=finished.kind, token=token, is_exempt=finished.is_exempt
+        study=study,
+        participant=finished.participant,
+        kind=finished.kind,
+        token=token,
+        is_exempt=finished.is_exempt,
     )
     kept = ("consent", "background", "browser", "identity", "filled_hidden_field")
-    _seat(
-        sitting,
-        Profile(**{name: getattr(finished.profile, name) for name in kept}),
-        finished.participant,
-    )
+    _seat(sitting, Profile(**{name: getattr(finished.profile, name) for name in kept}))
     return sitting
 
 
-def known_rater(sitting: Participation, profile: Profile) -> Participant | None:
-    """In batches, whoever has met these materials before, in any study, keeps their pseudonym."""
-    if not sitting.study.has_batches or sitting.kind == Participation.Kind.PREVIEW:
-        return None
-    for name in ("identity", "browser"):
-        if mark := getattr(profile, name):
-            same = Profile.objects.filter(**{name: mark}).exclude(pk=sitting.pk).order_by("pk")
-            # Two IDs in one browser are two people.
-            same = same.filter(identity="") if name == "browser" and profile.identity else same
-            for earlier in same.select_related(
-                "participation__study", "participation__participant"
-            ):
-                other = earlier.participation
-                if (other.kind, other.study.dataset_id) == (sitting.kind, sitting.study.dataset_id):
-                    return other.participant
-    return None
-
-
-def _seat(
-    sitting: Participation, profile: Profile, rater: Participant | None, wanted: int | None = None
-) -> None:
+def _seat(sitting: Participation, profile: Profile, wanted: int | None = None) -> None:
     study, kind = sitting.study, sitting.kind
     lists = admitting_lists(study, kind)
     chosen = min(lists, key=lambda c: (c.number != wanted, c.taken, c.finished, c.dropped))
@@ -149,35 +129,50 @@ def _seat(
         study.participations.filter(kind=kind).aggregate(n=Max("number"))["n"] or 0
     ) + 1
     sitting.expires_at = timezone.now() + timedelta(minutes=study.idle_minutes)
-    if not (order := _order(sitting, rater)):
+    earlier = earlier_sittings(sitting, profile)
+    if not (order := _order(sitting, earlier)):
         raise NotAdmittedError("full")
-    # Sorting by arrival makes resampling, which sorts participants, the same on every installation.
-    pseudonym = f"{_PREFIXES[kind]}{sitting.number:04d}-{secrets.token_hex(4)}"
-    project = study.dataset.project_id
-    _store(
-        sitting, rater or Participant.objects.create(project_id=project, pseudonym=pseudonym), order
-    )
+    if sitting.participant_id is None:
+        sitting.participant = _pseudonym(sitting, earlier)
+    _store(sitting, order)
     profile.participation = sitting
     profile.save(force_insert=True)
     if (profile.browser or profile.identity) and study.rules.get("repeats"):
         apply_rules(study, study.participations.filter(pk=sitting.pk))
 
 
-def _order(sitting: Participation, rater: Participant | None) -> list[Slot]:
+def _pseudonym(sitting: Participation, earlier: list[Participation]) -> Participant:
+    """In batches, whoever has met these materials before, in any study, keeps theirs."""
+    if earlier and sitting.study.has_batches:
+        return earlier[0].participant
+    # Sorting by arrival makes resampling, which sorts participants, the same on every installation.
+    pseudonym = f"{_PREFIXES[sitting.kind]}{sitting.number:04d}-{secrets.token_hex(4)}"
+    project = sitting.study.dataset.project_id
+    return Participant.objects.create(project_id=project, pseudonym=pseudonym)
+
+
+def _order(sitting: Participation, earlier: list[Participation]) -> list[Slot]:
     study, slots, seed = sitting.study, sitting.stimulus_list.slots, sitting.seed_for("order")
     if not study.has_batches:
+        # A list cannot leave out what they have met in batches, so there is none for them.
+        targets = [slot.stimulus for slot in slots if slot.role == Item.Role.TARGET]
+        if (
+            earlier
+            and Stimulus.objects.filter(pk__in=targets, item__in=items_met(earlier)).exists()
+        ):
+            return []
         return trial_order(slots, study.constraints, seed=seed)
-    earlier = list(rater.participations.all()) if rater else []
     if any(each.study_id == study.pk and each.status in _BARRED for each in earlier):
         return []  # More of their ratings would be paid for and never used.
-    return plan_batches(study, sitting.kind, rater, slots, seed=seed)
+    return plan_batches(study, sitting.kind, earlier, slots, seed=seed)
 
 
-def _store(sitting: Participation, rater: Participant, order: list[Slot]) -> None:
+def _store(sitting: Participation, order: list[Slot]) -> None:
     if sitting.study.has_batches:
-        earlier = [each for each in rater.participations.all() if each.study_id == sitting.study_id]
-        sitting.sitting = 1 + max((each.sitting for each in earlier), default=0)
-    sitting.participant, sitting.trial_count = rater, len(order)
+        own = sitting.participant.participations.exclude(pk=sitting.pk)
+        numbers = [each.sitting for each in own if each.study_id == sitting.study_id]
+        sitting.sitting = 1 + max(numbers, default=0)
+    sitting.trial_count = len(order)
     sitting.save()
     Trial.objects.bulk_create(
         Trial(
@@ -194,28 +189,20 @@ def _store(sitting: Participation, rater: Participant, order: list[Slot]) -> Non
         count_sitting(sitting.study, sitting.kind, sitting.pk, True)
 
 
-def reseat(sitting: Participation, rater: Participant) -> None:
-    """Their typed ID shows that they have rated before, so their batches are chosen anew."""
+def reseat(sitting: Participation, earlier: list[Participation]) -> None:
+    """Their typed ID shows that they have rated before, so their trials are chosen anew."""
     if sitting.is_counted:
         count_sitting(sitting.study, sitting.kind, sitting.pk, False)
     sitting.is_counted = False
     sitting.trials.all().delete()
-    if order := _order(sitting, rater):
-        _store(sitting, rater, order)
+    if order := _order(sitting, earlier):
+        if sitting.study.has_batches:
+            sitting.participant = earlier[0].participant
+        _store(sitting, order)
     else:
         sitting.stage = Participation.Stage.SCREENED_OUT
         sitting.save()
 
 
 def _token(study: Study, kind: str, ticket: str) -> str:
-    return _digest("participation", f"{study.pk}/{kind}/{ticket}")
-
-
-def mark(study: Study, purpose: str, value: str) -> str:
-    """A keyed hash, so that the same person is known within a project and nowhere else."""
-    value = "".join(value.casefold().split())
-    return value and _digest(purpose, f"{study.dataset.project_id}/{value}")
-
-
-def _digest(purpose: str, value: str) -> str:
-    return salted_hmac(purpose, value, algorithm="sha256").hexdigest()[:32]
+    return digest("participation", f"{study.pk}/{kind}/{ticket}")

@@ -6,9 +6,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from judgments.domain.enrolment import known_rater, mark, reseat
+from judgments.domain.enrolment import reseat
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.questionnaire import SCREEN, Reply, as_text, failed_questions, questions_of
+from judgments.domain.raters import awaits_identity, earlier_sittings, mark
 from judgments.domain.studies import lock_study
 from judgments.models import Participation, Profile
 from sayso import InputError
@@ -21,6 +22,7 @@ def record_background(sitting: Participation, replies: Mapping[str, Reply]) -> N
     """The first replies stand, so going back does not get someone past the screening."""
     study, stages = lock_study(sitting.study), Participation.Stage
     own = study.participations.filter(pk=sitting.pk)
+    was_unknown = awaits_identity(sitting := own.get(), sitting.profile)
     is_first = own.filter(stage=stages.QUESTIONNAIRE).update(
         stage=stages.SCREENED_OUT if failed_questions(study, replies, SCREEN) else stages.TRIALS,
         expires_at=timezone.now() + timedelta(minutes=study.idle_minutes),
@@ -33,8 +35,8 @@ def record_background(sitting: Participation, replies: Mapping[str, Reply]) -> N
     profile.background = dict(replies)
     profile.identity = profile.identity or mark(study, "identity", next(typed, ""))
     profile.save()
-    if (rater := known_rater(sitting, profile)) and rater != sitting.participant:
-        reseat(sitting, rater)
+    if was_unknown and (earlier := earlier_sittings(sitting, profile)):
+        reseat(sitting, earlier)
     apply_rules(study, own)
 
 

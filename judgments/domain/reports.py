@@ -13,6 +13,7 @@ import sayso
 from judgments.domain.datasets import target_levels
 from judgments.domain.exports import analysed_judgments, judgments_of, kind_of, trial_table
 from judgments.domain.imports import imported_trials
+from judgments.domain.places import status_filters
 from judgments.domain.sets import SET_COLUMN, MaterialSet, sets_of
 from judgments.models import Dataset, Exclusion, ImportedResults, Participation, Study
 from judgments.rendering import Chapter, render_chapters
@@ -53,13 +54,18 @@ def render_report(
         return None
 
     def render() -> SafeString:
-        chapters = [
-            _chapter(group, simulated, len(studies) > 1, choices) for group in alike.values()
-        ]
+        chapters, analysed = [], []
+        for group in alike.values():
+            title = _title(group, is_one_of_several=len(studies) > 1)
+            try:
+                chapters.append(_chapter(group, simulated, title, choices))
+                analysed += group
+            except sayso.InputError as error:
+                if len(alike) == 1:
+                    raise
+                chapters.append(Chapter(None, title, [error.summary]))
         if dataset and len(alike) > 1:
-            chapters += _across_scales(
-                [pair for group in alike.values() for pair in group], simulated
-            )
+            chapters += _across_scales(analysed, simulated)
         return render_chapters(chapters)
 
     return cached(repr([alike, fingerprint(studies, simulated), choices]), render)
@@ -68,7 +74,8 @@ def render_report(
 def _across_scales(parts: list[tuple[Study, MaterialSet]], simulated: bool) -> list[Chapter]:
     tables = {}
     for study, materials in parts:
-        if not study.is_forced_choice:
+        usable = study.participations.filter(status_filters()["finished"], kind=kind_of(simulated))
+        if not study.is_forced_choice and usable.exists():
             where = rows_of_set(study, materials, simulated)
             tables[f"{study.slug}, {study.task_summary.lower()}"] = trial_table(
                 [study], simulated=simulated, where=where
@@ -135,8 +142,15 @@ def rows_of_set(study: Study, materials: MaterialSet, simulated: bool) -> dict[s
     return {SET_COLUMN: [materials.name, *fillers]}
 
 
+def _title(group: list[tuple[Study, MaterialSet]], *, is_one_of_several: bool) -> str:
+    study, materials = group[0]
+    if is_one_of_several:
+        return f"{study.task_summary}: {listed([each for each, _ in group])}"
+    return materials.name if len(sets_of(study)) > 1 else ""
+
+
 def _chapter(
-    group: list[tuple[Study, MaterialSet]], simulated: bool, titled: bool, choices: dict[str, Any]
+    group: list[tuple[Study, MaterialSet]], simulated: bool, title: str, choices: dict[str, Any]
 ) -> Chapter:
     studies, (study, materials) = [study for study, _ in group], group[0]
     where = rows_of_set(study, materials, simulated)
@@ -165,5 +179,4 @@ def _chapter(
             )
     if "signal" not in options:
         choices = choices | {"per_participant": False}
-    title = f"{study.task_summary}: {listed(studies)}" if titled else materials.name * bool(where)
     return Chapter(sayso.analyze(trials, **options, **choices), title, remarks)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from judgments.domain.datasets import stimuli_of
 from judgments.domain.editing import editing
@@ -144,9 +144,8 @@ def decide(dataset: Dataset, *, accept: QuerySet[Stimulus], drop: QuerySet[Stimu
     """A result without a word cannot be shown, so it stays dropped."""
     with editing(dataset):
         own = Stimulus.objects.filter(item__dataset=dataset, item__role=Item.Role.TARGET)
-        accepted = own.filter(pk__in=accept.values("pk")).exclude(
-            round_trip__flags__contains="empty"
-        )
+        is_empty = Q(round_trip__flags__contains="empty") | Q(text="")
+        accepted = own.filter(pk__in=accept.values("pk")).exclude(is_empty)
         accepted.update(is_dropped=False)
         own.filter(pk__in=drop.values("pk")).update(is_dropped=True)
 

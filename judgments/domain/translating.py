@@ -62,7 +62,10 @@ class Translator:
                 Translation(key=keys[text], project_id=self._project_id, result=result)
                 for text, result in found.items()
             )
-            Translation.objects.bulk_create(rows, ignore_conflicts=True)
+            # An empty result that was let through earlier gives way.
+            Translation.objects.bulk_create(
+                rows, update_conflicts=True, update_fields=["result"], unique_fields=["key"]
+            )
 
         try:
             found = dict(

@@ -4,6 +4,7 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from judgments.domain.exclusions import exclude_participant
 from judgments.jobs.worker import run_next_job
 from judgments.models import Dataset, Job, Stimulus, Study
 from tests.admin.test_studies import save
@@ -216,3 +217,24 @@ def test_a_datasets_report_correlates_its_scales_and_any_datasets_are_compared(o
     for text in (report, compared.text):
         assert re.search(r"4-point scale with .* 7-point scale</th><td>18</td><td>1\.000", text)
     assert len(compared.context["chosen"]) == 2
+
+
+def test_a_study_whose_raters_are_all_excluded_leaves_the_other_chapters(owner, project):
+    dataset = make_round_trips(project)
+    for points in (4, 7):
+        last = finish(enrol(make_study(dataset=dataset, likert=points)), lambda s: (s.pk % 4 + 1,))
+    exclude_participant(last, author=project.memberships.get().user, reason="Told us")
+    report = owner.get(f"/admin/datasets/{dataset.pk}/report/").text
+
+    assert report.count('class="chapter"') == 2
+    assert "Entropy" in report
+
+
+def test_an_item_with_an_empty_result_can_be_edited(owner, project):
+    dataset = make_round_trips(project)
+    item = dataset.items.first()
+    item.stimuli.filter(condition="ja").update(text="", is_dropped=True)
+    form = {"label": "new", "text0": "One.", "text1": "Two.", "text2": ""}
+    owner.post(f"/admin/datasets/{dataset.pk}/item/?item={item.pk}", form)
+
+    assert [s.text for s in item.stimuli.order_by("pk")] == ["One.", "Two.", ""]

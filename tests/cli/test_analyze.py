@@ -69,3 +69,5 @@ def test_gradience_sets_files_side_by_side(tmp_path):
     ]
 
     assert found == [("parity", 1, 0), ("weight", 2, 0.5)]
+    done = run("gradience", *sorted(tmp_path.glob("*.csv")), "--points", "weight=7", "--json")
+    assert [len(g["counts"]) for g in json.loads(done.stdout)["gradience"]] == [2, 7]

@@ -113,6 +113,48 @@ def test_an_id_that_is_typed_after_enrolling_gets_other_sources():
     assert sum(study.coverage.values_list("taken", flat=True)) == 12
 
 
+def test_two_ids_typed_in_one_browser_are_two_people():
+    study = batch_study(questionnaire=[asdict(Question("id", "ID?", "identifier"))])
+    sittings = []
+    for typed, rating in (("W1", lambda _: (1,)), ("W2", careful)):
+        record_background(sitting := enrol(study, browser="lab"), {"id": typed})
+        sittings.append(finish(sitting, rating))
+
+    assert sittings[0].participant != sittings[1].participant
+    assert [s.status for s in sittings] == ["excluded", "finished"]
+
+
+def test_what_was_met_under_an_id_and_in_a_browser_both_counts():
+    study = batch_study(batches_per_sitting=1)
+    sittings = [enrol(study, browser="b"), enrol(study, identity="me")]
+    Trial.objects.filter(participation=sittings[1]).delete()
+    left = study.dataset.items.exclude(pk__in=sources(sittings[0])).order_by("pk")
+    for position, item in enumerate(left[:6]):
+        sittings[1].trials.create(position=position, stimulus=item.stimuli.first())
+
+    assert set(sources(enrol(study, browser="b", identity="me"))) == {i.pk for i in left[6:]}
+
+
+def test_a_latin_square_and_batches_share_no_source_with_one_rater():
+    batches = batch_study()
+    square = make_study(dataset=batches.dataset, likert=7)
+    enrol(batches, browser="first"), enrol(square, browser="second")
+
+    for study, browser in ((square, "first"), (batches, "second")):
+        with pytest.raises(NotAdmittedError):
+            enrol(study, browser=browser)
+
+
+def test_the_cap_does_not_count_what_a_dropout_left_unanswered():
+    study = batch_study(rater_cap=6)
+    enrol(study, browser="me")
+    with pytest.raises(NotAdmittedError):
+        enrol(study, browser="me")
+    Participation.objects.update(expires_at=timezone.now())
+
+    assert enrol(study, browser="me").trial_count == 6
+
+
 def test_asking_for_more_twice_gives_one_sitting_and_the_cap_ends_it(client):
     first = finish(enrol(batch_study(rater_cap=10)), careful)
     once, again = (client.post(f"/p/{first.token}/more/").url for _ in range(2))

@@ -137,6 +137,8 @@ def test_an_empty_result_is_an_error_unless_it_is_allowed_and_then_a_flag(servic
     ]
     assert service.billed.count(service.billed[-1]) == 1
     assert texts(name) == RESULTS
+    paid = len(service.billed)
+    assert (texts(name), len(service.billed)) == (RESULTS, paid)
 
 
 @every_engine

@@ -87,10 +87,15 @@ def by_length(trials: pd.DataFrame, rated: Rated, method: str) -> dict[str, Stat
     return {name: found[name] for name in names.values() if name in found}
 
 
-def correlate(tables: Mapping[str, pd.DataFrame]) -> list[Correlation]:
+def correlate(
+    tables: Mapping[str, pd.DataFrame], origins: Mapping[str, str] | None = None
+) -> list[Correlation]:
+    """``origins`` names each table's dataset, if they come from several."""
     found = []
     for (a, first), (b, second) in combinations(list(tables.items())[:MOST_SERIES], 2):
-        shared = _shared(first, second)
+        # Any two datasets have an item 1, so between them only a text identifies a sentence.
+        is_foreign = origins and origins[a] != origins[b]
+        shared = _shared(first.dropna(subset="text") if is_foreign else first, second)
         if len(shared) >= _FEWEST_SHARED:
             sources = pd.factorize(shared.iloc[:, 0], use_na_sentinel=False)[0]
             sources = sources if sources.max() >= _FEWEST_SHARED else np.arange(len(shared))

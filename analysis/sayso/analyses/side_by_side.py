@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sayso.analyses.full import task_of_export
-from sayso.analyses.ratings import magnitudes, plain_ratings, with_logs
-from sayso.analyses.selection import score, select_trials
+from sayso.analyses.full import TASKS, task_of_export
+from sayso.analyses.options import check_choice
+from sayso.analyses.ratings import Ratings, magnitudes, plain_ratings, with_logs
+from sayso.analyses.selection import Group, Selection, score, select_trials
 from sayso.analyses.sentences import Correlation, correlate, describe_ratings, sentence_table
 from sayso.errors import InputError
 from sayso.io.files import Source
@@ -17,6 +18,8 @@ from sayso.io.results.reader import as_trials
 from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience, measure_gradience
 from sayso.wording import quoted
+
+OPTIONS = ("task", "points", "signal", "noise", "by", "factors")
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,11 +43,16 @@ class SideBySide(Result):
 
 
 def compare_gradience(
-    datasets: Mapping[str, pd.DataFrame | Source | Sequence[Source]], *, seed: int = 0
+    datasets: Mapping[str, pd.DataFrame | Source | Sequence[Source]],
+    *,
+    options: Mapping[str, Mapping[str, Any]] | None = None,
+    seed: int = 0,
 ) -> SideBySide:
-    """Measure each dataset's gradience, and correlate those that share sentences.
+    """Measure each dataset's gradience, and correlate those that share the text of sentences.
 
-    ``datasets`` gives each a name. A benchmark task's items need not be sentences.
+    ``datasets`` gives each a name. A benchmark task's items need not be sentences. ``options``
+    has, by name, the arguments of `analyze` that say what a dataset's ratings and sentences are:
+    task, points, signal, noise, by and factors.
 
     Examples
     --------
@@ -54,26 +62,41 @@ def compare_gradience(
     """
     if not datasets or seed < 0:
         raise InputError("Give at least one dataset, and a seed of zero or more.")
-    results, tables, simulated = [], {}, []
+    options = options or {}
+    for name, own in options.items():
+        check_choice("dataset", name, datasets)
+        for option in own:
+            check_choice("option", option, OPTIONS)
+
+    results, tables, origins, simulated = [], {}, {}, []
     for name, source in datasets.items():
         try:
-            trials = as_trials(source)
-            task, chosen = task_of_export(trials), select_trials(trials)
-            if task == "forced-choice":
-                raise InputError("A forced choice has no ratings.")
-            chosen = with_logs(chosen) if task == "magnitude" else chosen
-            for on_scale, part in chosen.scales():
-                part = chosen.tested(part).reset_index(drop=True)
-                ratings = (
-                    magnitudes(part, [])
-                    if task == "magnitude"
-                    else plain_ratings(part, score(part, None), [])
-                )
-                label = f"{name} (simulated)" if chosen.is_simulated else name
-                group, rated = {"dataset": label} | on_scale, describe_ratings(ratings, chosen)
-                results.append(measure_gradience(rated, group, np.random.default_rng(seed)))
-                tables[", ".join(group.values())] = sentence_table(part, rated)
+            chosen, series = _series(as_trials(source), **options.get(name, {}))
         except InputError as error:
             raise InputError(f"{quoted(name)}: {error.summary}", error.problems) from error
         simulated.append(chosen.is_simulated)
-    return SideBySide(tuple(results), tuple(correlate(tables)), all(simulated), seed)
+        for on_scale, ratings in series:
+            label = f"{name} (simulated)" if chosen.is_simulated else name
+            group, rated = {"dataset": label} | on_scale, describe_ratings(ratings, chosen)
+            results.append(measure_gradience(rated, group, np.random.default_rng(seed)))
+            title = ", ".join(group.values())
+            tables[title], origins[title] = sentence_table(ratings.trials, rated), name
+    return SideBySide(tuple(results), tuple(correlate(tables, origins)), all(simulated), seed)
+
+
+def _series(
+    trials: pd.DataFrame, task: str | None = None, points: int | None = None, **design: Any
+) -> tuple[Selection, list[tuple[Group, Ratings]]]:
+    task = task or task_of_export(trials)
+    check_choice("task", task, TASKS)
+    if task == "forced-choice" or trials.attrs.get("pair"):
+        raise InputError("A forced choice has no ratings.")
+    chosen = select_trials(trials, **design)
+    chosen, series = with_logs(chosen) if task == "magnitude" else chosen, []
+    for on_scale, part in chosen.scales():
+        part = chosen.tested(part).reset_index(drop=True)
+        if task == "magnitude":
+            series.append((on_scale, magnitudes(part, [])))
+        else:
+            series.append((on_scale, plain_ratings(part, score(part, points), [])))
+    return chosen, series

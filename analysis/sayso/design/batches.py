@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +31,7 @@ class _Queue:
 def choose_batches(
     paths: Mapping[str, Sequence[Candidate]],
     *,
+    sizes: Mapping[str, int],
     control: str | None,
     seen: Iterable[int],
     size: int,
@@ -41,41 +41,67 @@ def choose_batches(
 ) -> list[list[Candidate]]:
     """Up to ``count`` shuffled batches of ``size``, without two versions of any source.
 
-    ``paths`` has each path's least covered sentences, in order. A batch has one from ``control``,
-    and the other paths take turns. A path that has reached the ``target`` gives its turn to one
-    that has not. A sitting is filled up even so, as all are paid alike; but if nothing in it is
-    needed, there is none.
+    ``paths`` has each path's least covered sentences, in order, and ``sizes`` how many it has in
+    all. Paths get turns in proportion, so that they fill together. One that has reached the
+    ``target`` gives its turn to another, but never to or from the ``control``: a rater's mean, on
+    which they are filtered, depends on its share. A sitting is filled up with surplus, as all are
+    paid alike; but if nothing in it is needed, there is none.
 
     >>> paths = {"en": [Candidate(1, 1, 0), Candidate(2, 2, 0)], "es": [Candidate(3, 1, 0)]}
-    >>> (batch,) = choose_batches(paths, control="en", seen=[], size=2, count=9, target=1, seed="")
+    >>> design = {"sizes": {"en": 2, "es": 1}, "control": "en", "size": 2, "count": 9}
+    >>> (batch,) = choose_batches(paths, **design, seen=[], target=1, seed="")
     >>> sorted(each.stimulus for each in batch)
     [2, 3]
     """
     rng, met = random.Random(seed), set(seen)
+    is_returning, paths = bool(met), {name: own for name, own in paths.items() if own}
+    length = min(size * count, len({c.source for own in paths.values() for c in own} - met))
+    if not length:
+        return []
+    control = control if control in paths and length > 1 and len(paths) > 1 else None
+    turns = _turns({name: sizes[name] for name in paths}, control, length, rng)
     queues = {name: _Queue(candidates, met) for name, candidates in paths.items()}
-    others = [name for name in paths if name != control]
-    has_control = control in paths and (size > 1 or not others)
-    turns = rng.sample(others, len(others)) if has_control else rng.sample([*paths], len(paths))
 
-    def is_needed(candidate: Candidate | None) -> bool:
-        return candidate is not None and (target is None or candidate.taken < target)
-
-    def take(name: str, *, yields: bool) -> Candidate | None:
+    def take(name: str, below: float) -> Candidate | None:
         chosen = queues[name].first
-        if chosen is None or (yields and not is_needed(chosen)):
-            firsts = [queue.first for queue in queues.values() if queue.first]
-            least = min(firsts, key=lambda candidate: candidate.taken, default=None)
-            chosen = least if chosen is None or is_needed(least) else chosen
-        if chosen:
-            met.add(chosen.source)
+        if name != control and (chosen is None or chosen.taken >= below):
+            firsts = (queue.first for other, queue in queues.items() if other != control)
+            chosen = min(filter(None, firsts), key=lambda each: each.taken, default=None)
+        if chosen is None or chosen.taken >= below:
+            return None
+        met.add(chosen.source)
         return chosen
 
-    batches, next_paths = [], cycle(turns or paths)
-    for _ in range(count):
-        wanted = list(islice(next_paths, size - has_control))
-        # The control chooses last: a source that a translation needs must not go to it needlessly.
-        picks = [take(name, yields=True) for name in wanted]
-        picks += [take(str(control), yields=False)] if has_control else []
-        if batch := [pick for pick in picks if pick]:
-            batches.append(rng.sample(batch, len(batch)))
-    return batches if any(is_needed(each) for batch in batches for each in batch) else []
+    # What is needed goes first, and within that the controls last, so as not to use up a source.
+    order = sorted(range(length), key=lambda place: turns[place] == control)
+    picks = {place: take(turns[place], target or float("inf")) for place in order}
+    if not any(picks.values()):
+        return []
+    picks |= {place: take(turns[place], float("inf")) for place in order if not picks[place]}
+    if is_returning and all(turns[place] == control for place in order if picks[place]):
+        return []
+    chosen = [pick for place in range(length) if (pick := picks[place])]
+    batches = (chosen[start : start + size] for start in range(0, len(chosen), size))
+    return [rng.sample(batch, len(batch)) for batch in batches]
+
+
+def _turns(
+    sizes: dict[str, int], control: str | None, length: int, rng: random.Random
+) -> list[str]:
+    """Each path's share is rounded up or down by lot, and spread evenly over the sitting."""
+    counts = _apportion(sizes, length, rng)
+    if control and not 0 < counts[control] < length:
+        own = 1 if counts[control] == 0 else length - 1
+        others = {name: size for name, size in sizes.items() if name != control}
+        counts = _apportion(others, length - own, rng) | {control: own}
+    starts = {name: rng.random() for name in counts}
+    places = (((n + starts[name]) / own, name) for name, own in counts.items() for n in range(own))
+    return [name for _, name in sorted(places)]
+
+
+def _apportion(sizes: dict[str, int], length: int, rng: random.Random) -> dict[str, int]:
+    total, counts = sum(sizes.values()), {}
+    rest = rng.randrange(total)
+    for name, size in sizes.items():
+        counts[name], rest = divmod(rest + size * length, total)
+    return counts

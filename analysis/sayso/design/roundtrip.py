@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 
 from sayso.limits import MAX_CHARACTERS
-from sayso.spacing import count_words, join_punctuation, looks_tokenised
+from sayso.spacing import count_words, essence, join_punctuation, join_quotes, looks_tokenised
 
 ORIGINAL = "original"
 STEP = 200
@@ -63,21 +63,21 @@ class Inspector:
         self, originals: Iterable[str], *, language: str, words: tuple[int, int] | None = None
     ) -> None:
         self._language, self._words = language, words
-        self._seen = set(map(_essence, originals))
+        self._seen = set(map(essence, originals))
 
     def inspect(self, source_id: int, original: str, pivot: str, via: str, raw: str) -> RoundTrip:
         text = tidy(raw, like=original, language=self._language)
-        essence, words = _essence(text), count_words(text)
+        gist, words = essence(text), count_words(text)
         least, most = self._words or (0, MAX_CHARACTERS)
-        is_unchanged = essence == _essence(original)
+        is_unchanged = gist == essence(original)
         found = {
             "unchanged": is_unchanged,
-            "duplicate": words and not is_unchanged and essence in self._seen,
+            "duplicate": words and not is_unchanged and gist in self._seen,
             "empty": not words,
             "length": words and (len(text) > MAX_CHARACTERS or not least <= words <= most),
             "script": _scripts(text) - _scripts(original),
         }
-        self._seen.add(essence)
+        self._seen.add(gist)
         flags = " ".join(name for name, is_found in found.items() if is_found)
         return RoundTrip(source_id, original, pivot, via, text, flags)
 
@@ -145,15 +145,11 @@ def tidy(text: str, *, like: str, language: str = "en") -> str:
     if "*" not in like and "#" not in like:
         text = re.sub(r"(?<!\w)[*#]+(?=\w)", "", text)
     text = " ".join(text.split())
-    if looks_tokenised(like):
-        text = re.sub(r"(?<=\w)(?=, |\.$)", " ", text)
+    if looks_tokenised(like, language):
+        text = re.sub(r"(?<=\w)(?=, |[.?!]$)", " ", text)
     else:
-        text = join_punctuation(text, language)
+        text = join_punctuation(join_quotes(text, language), language)
     return text[:1].upper() + text[1:] if like[:1].isupper() else text
-
-
-def _essence(text: str) -> str:
-    return "".join(text.casefold().split())
 
 
 def _scripts(text: str) -> set[str]:

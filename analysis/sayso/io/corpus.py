@@ -19,7 +19,14 @@ from typing import IO, Any
 from sayso.errors import InputError
 from sayso.io.text import decode
 from sayso.limits import MAX_CHARACTERS, MAX_SENTENCES
-from sayso.spacing import count_words, detokenise, looks_tokenised
+from sayso.spacing import (
+    count_words,
+    detokenise,
+    essence,
+    has_stray_quote,
+    join_marked,
+    looks_tokenised,
+)
 from sayso.wording import counted
 
 LAYOUTS = {"lines": "One sentence on each line", "text": "Running text"}
@@ -56,6 +63,7 @@ class Tally:
     wrong_length: int = 0
     damaged: int = 0
     tokenised: int = 0
+    stray_quotes: int = 0
     # A heap of the negated hash, the number and the text.
     kept: list[list[Any]] = field(default_factory=list)
 
@@ -86,7 +94,7 @@ def sample_corpus(
         if count % _REPORT_EVERY == 0:
             report(tally)
         tally.read = count
-        if "\ufffd" in text or "\0" in text:
+        if "\ufffd" in text or "\0" in text or "<unk>" in text:
             tally.damaged += 1
             continue
         if len(text) > MAX_CHARACTERS and not (sampling.words or sampling.size):
@@ -95,15 +103,16 @@ def sample_corpus(
                 "sentence on a line of its own, or read it as running text with --layout."
             )
         text = " ".join(text.split())
-        if is_tokenised := looks_tokenised(text):
-            tally.tokenised += 1
-        # Spacing and case make no new sentence.
-        digest = blake2b(text.replace(" ", "").casefold().encode(), digest_size=6, key=key)
+        tally.tokenised += looks_tokenised(text, sampling.language)
+        digest = blake2b(essence(text).encode(), digest_size=6, key=key)
         rank = -int.from_bytes(digest.digest())
         if rank in ranks or (len(kept) == limit and rank < kept[0][0]):
             continue  # Before the costlier steps, which nearly all of a large corpus skips.
-        if sampling.detokenise and is_tokenised:
-            text = detokenise(text, sampling.language)
+        if sampling.detokenise and has_stray_quote(
+            text := detokenise(text, sampling.language), sampling.language
+        ):
+            tally.stray_quotes += 1
+            continue
         if len(text) > MAX_CHARACTERS or not least <= count_words(text) <= most:
             tally.wrong_length += 1
             continue
@@ -123,10 +132,14 @@ def _finish(tally: Tally, name: str, sampling: Sampling, notices: list[str]) -> 
         limits = " of {} to {} words".format(*sampling.words) if sampling.words else ""
         raise InputError(f"{name} has no sentence{limits}. Check --words and --layout.")
     if tally.damaged:
-        notices.append(f"Left out {counted(tally.damaged, 'sentence')} with unreadable letters.")
+        damaged = counted(tally.damaged, "sentence")
+        notices.append(f"Left out {damaged} with unreadable letters or <unk>.")
     if len(tally.kept) != sampling.size:  # Only then was every sentence looked at in full.
-        repeats = tally.read - tally.damaged - tally.wrong_length - len(tally.kept)
-        counts = {"outside the length limits": tally.wrong_length, "as repeats": repeats}
+        counts = {
+            "outside the length limits": tally.wrong_length,
+            "with an unpaired quote": tally.stray_quotes,
+        }
+        counts["as repeats"] = tally.read - tally.damaged - sum(counts.values()) - len(tally.kept)
         notices += [f"Left out {counted(n, 'sentence')} {why}." for why, n in counts.items() if n]
     if 2 * tally.tokenised > tally.read and not sampling.detokenise:
         notices.append("The corpus has spaces before its punctuation; --detokenise joins them.")
@@ -162,7 +175,10 @@ def _lines(
         head = head[: max(head.rfind(b"\n"), head.rfind(b" "), 0)] or head  # Not within a letter.
     _, codec, guessed = decode(head, name, encoding)
     notices += guessed
-    codec = "utf-8-sig" if codecs.lookup(codec).name == "utf-8" else codec
+    codec = codecs.lookup(codec).name
+    if codec in ("utf-16", "utf-32") and not head.startswith((codecs.BOM_LE, codecs.BOM_BE)):
+        codec += "-be" if head[::2].count(0) > head[1::2].count(0) else "-le"
+    codec = "utf-8-sig" if codec == "utf-8" else codec
     text, number = io.TextIOWrapper(stream, codec, errors="replace"), 1
     try:
         while line := text.readline(_LONGEST_PIECE):
@@ -177,8 +193,12 @@ def _split(lines: Iterator[tuple[int, str]], language: str) -> Iterator[str]:
     """Lines run on until a blank one. What does not end like a sentence is a heading or a list."""
     from sentencex import segment
 
-    paragraph = ""
+    paragraph, heading = "", ""
     for _, line in lines:
+        if _is_heading(heading, line):
+            paragraph = paragraph.removesuffix(heading.replace("\n", " "))
+        line = join_marked(line)  # Or "3 @.@ 5" would end a sentence.
+        heading = line if not paragraph or _has_ended(paragraph[-50:]) else ""
         # A long line that ends a sentence is a paragraph; a stray quote must not reach past it.
         is_whole = line.isspace() or (len(line) > 120 and line.endswith("\n") and _has_ended(line))
         paragraph += line.replace("\n", " ")
@@ -188,6 +208,13 @@ def _split(lines: Iterator[tuple[int, str]], language: str) -> Iterator[str]:
             paragraph = found.pop() if carries_on else ""
             yield from filter(_has_ended, found)
     yield from filter(_has_ended, segment(language, paragraph))
+
+
+def _is_heading(line: str, following: str) -> bool:
+    """It stops short without punctuation, though the next line's first word would have fitted."""
+    first = following.split(maxsplit=1)[:1]
+    is_short = bool(first) and len(line) + len(first[0]) < min(0.7 * len(following), 60)
+    return is_short and line.rstrip()[-1:].isalnum() and first[0][0].isupper()
 
 
 def _has_ended(text: str) -> bool:

@@ -9,6 +9,7 @@ from sayso.io.export import unguard
 from sayso.io.files import MEGABYTE, Source, load, open_documents
 from sayso.io.table import read_table
 from sayso.limits import MAX_CHARACTERS, MAX_SENTENCES
+from sayso.spacing import essence
 from sayso.wording import listed, quoted
 
 MAX_BYTES = 50 * MEGABYTE
@@ -43,6 +44,7 @@ def read_translations(source: Source, encoding: str | None = None) -> Translatio
         raise InputError(f"{file.name} has over {5 * MAX_SENTENCES:,} rows. Split it up.")
 
     numbers, rows, results, problems = dict[str, int](), dict[tuple[int, str], int](), [], []
+    sources: dict[int, str] = {}
     for number, values in zip(cells.index, cells[list(columns.values())].to_numpy(), strict=True):
         row = {key: " ".join(cell.split()) for key, cell in zip(columns, values, strict=True)}
         original, pivot = row["source_text"], row["pivot"].casefold()
@@ -52,7 +54,8 @@ def read_translations(source: Source, encoding: str | None = None) -> Translatio
                 "of up to 20."
             )
         elif row.get("kept") != "no":
-            key = numbers.setdefault(original, number), pivot
+            key = numbers.setdefault(essence(original), number), pivot
+            sources.setdefault(key[0], original)
             if (first := rows.setdefault(key, number)) != number:
                 problems.append(f"Row {number}: row {first} has this source and pivot. Delete one.")
             elif pivot != "original":
@@ -61,7 +64,7 @@ def read_translations(source: Source, encoding: str | None = None) -> Translatio
         raise InputError("The translations need correcting; nothing was stored.", problems)
     if not 0 < len({pivot for _, pivot, _, _ in results}) <= MAX_PIVOTS:
         raise InputError(f"{quoted(columns['pivot'])} must name 1 to {MAX_PIVOTS} pivots.")
-    return Translations({n: text for text, n in numbers.items()}, results, notices + table.notices)
+    return Translations(sources, results, notices + table.notices)
 
 
 def _find_columns(header: Iterable[str], name: str) -> dict[str, str]:

@@ -120,8 +120,10 @@ def measure_gradience(
         )
         if found["one_vs_rest"].estimate is None:
             notes.append("Agreement cannot be computed, since the sentences' ratings do not vary.")
+        elif classes is None and (sizes >= 3).sum() >= 10:
+            notes.append("The two-class test has no noise to judge by: ratings hardly ever differ.")
         elif classes is None:
-            notes.append("The two-class test needs ten sentences with three varying ratings each.")
+            notes.append("The two-class test needs ten sentences with three ratings each.")
     return Gradience(
         dict(group),
         scale,

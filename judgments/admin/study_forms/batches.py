@@ -16,7 +16,7 @@ class BatchesForm(SettingsForm):
         "versions of one.",
     )
     batch_size = whole(
-        "Sentences in a batch", 1, 100, "With an original in each, if the set has them."
+        "Sentences in a batch", 1, 100, "Originals and each pivot get their share of the set."
     )
     batches_per_sitting = whole(
         "Batches in a sitting",

@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,8 +19,9 @@ def paths_from(taken):
 
 
 def sitting(taken, seen=(), size=3, count=4, target=5, seed=""):
+    design = {"sizes": Counter(path for path, _ in taken), "size": size, "count": count}
     return choose_batches(
-        paths_from(taken), control="o", seen=seen, size=size, count=count, target=target, seed=seed
+        paths_from(taken), **design, control="o", seen=seen, target=target, seed=seed
     )
 
 
@@ -39,6 +41,27 @@ def test_the_least_covered_go_first_and_a_full_path_gives_way():
 
     assert sorted(c.stimulus for c in sitting(taken, count=1)[0]) == [("b", 0), ("b", 1), ("o", 2)]
     assert sitting(taken, seen=range(5)) == []
+
+
+@pytest.mark.parametrize(
+    ("sizes", "size"),
+    [
+        ({"o": 200, "a": 200}, 5),
+        ({"o": 200, "a": 70, "b": 130}, 3),
+        (dict.fromkeys("oabcd", 100), 2),
+    ],
+)
+def test_originals_keep_their_share_to_the_last_sitting_with_little_surplus(sizes, size):
+    taken = {(path, source): 0 for path, count in sizes.items() for source in range(count)}
+    shares = []
+    while batches := sitting(taken, size=size, count=10, seed=str(len(shares))):
+        chosen = [each.stimulus for batch in batches for each in batch]
+        shares.append(sum(path == "o" for path, _ in chosen) / len(chosen))
+        taken |= {key: taken[key] + 1 for key in chosen}
+
+    assert set(shares) == {sizes["o"] / len(taken)}
+    assert min(taken.values()) == 5
+    assert sum(taken.values()) < 1.05 * 5 * len(taken)
 
 
 @given(

@@ -47,6 +47,44 @@ def test_running_text_is_split_across_line_breaks_and_without_headings(language,
     assert list(sample([text], language=language, layout="text").sentences.values()) == sentences
 
 
+def test_a_heading_needs_no_blank_line_and_wikitexts_marks_end_no_sentence():
+    lines = [
+        "Early life",
+        "He was born in a small town on the coast and grew up near",
+        "London . It cost 3 @.@ 5 pounds . The <unk> left .",
+    ]
+
+    assert list(sample(lines, layout="text", detokenise=True).sentences.values()) == [
+        "He was born in a small town on the coast and grew up near London.",
+        "It cost 3.5 pounds.",
+    ]
+
+
+@pytest.mark.parametrize("saved_as", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_no_byte_order_mark(saved_as):
+    assert sample("A cat.\n".encode(saved_as), encoding="utf-16").sentences == {1: "A cat."}
+
+
+@pytest.mark.parametrize(
+    ("language", "tokenised", "joined"),
+    [
+        ("en", "Did she go ?", "Did she go?"),
+        ("en", "He calls ' the boys ' well - known .", "He calls 'the boys' well-known."),
+        ("en", "The boys ' dog said “ no ” !", "The boys' dog said “no”!"),
+        ("en", "See '' '' Rent '' '' .", 'See "Rent".'),
+        ("de", "Er sagte „ nein “ und » ja « .", "Er sagte „nein“ und »ja«."),
+        ("ru", "Он сказал : « нет ! » .", "Он сказал: «нет!»."),
+        ("fr", "Il dit « non » , oui ?", "Il dit « non », oui ?"),
+        ("en", 'He is 6\' 2" - or "so" - tall.', 'He is 6\' 2" - or "so" - tall.'),
+    ],
+)
+def test_quotes_are_joined_in_pairs_and_a_stray_one_is_left_out(language, tokenised, joined):
+    found = sample([tokenised, 'One " too many .'], language=language, detokenise=True)
+
+    assert found.sentences == {1: joined}
+    assert found.notices[0] == "Left out 1 sentence with an unpaired quote."
+
+
 def test_a_sample_follows_from_its_seed_and_not_from_order_or_repeats():
     def drawn(lines, seed):
         return list(sample(lines, size=10, seed=seed).sentences.values())
@@ -125,7 +163,7 @@ def test_what_cannot_be_sampled_is_explained(content, options, message):
 
 def test_a_table_of_translations_is_read_by_its_usual_names():
     table = read_translations(
-        b"Original;Via;Translation\nA cat.;ES;The cat.\nA cat.;ja;\nA dog.;es;'=x"
+        b"Original;Via;Translation\nA cat.;ES;The cat.\na cat .;ja;\nA dog.;es;'=x"
     )
 
     assert table.sources == {2: "A cat.", 4: "A dog."}

@@ -206,3 +206,35 @@ def test_two_runs_are_correlated_by_their_texts_with_about_fishers_interval():
 
     assert found.r.estimate == pytest.approx(expected.statistic)
     assert (found.r.low, found.r.high) == pytest.approx(expected.confidence_interval(), abs=0.01)
+
+
+def test_datasets_that_share_only_item_numbers_are_not_correlated():
+    runs = {name: pd.DataFrame({"item": range(9), "rating": range(9)}) for name in "ab"}
+
+    assert sayso.compare_gradience(runs).correlations == ()
+
+
+def test_a_comparison_reads_each_dataset_as_its_own_analysis_does():
+    rng = np.random.default_rng(0)
+    trials = pd.DataFrame(
+        [
+            (rater, item, kind, unit * np.exp(rng.normal(kind == "good", 0.3)))
+            for rater, unit in enumerate([1, 10, 100, 1000])
+            for item in range(8)
+            for kind in ("good", "bad")
+        ],
+        columns=["participant", "item", "kind", "rating"],
+    )
+    own = {"task": "magnitude", "signal": {"kind": "good"}}
+    (found,) = sayso.compare_gradience({"a": trials}, options={"a": own}).gradience
+
+    assert len(found.means) == 16
+    assert found.alpha.estimate == sayso.analyze(trials, **own).gradience[0].alpha.estimate > 0.5
+    with pytest.raises(sayso.InputError, match="forced choice has no ratings"):
+        sayso.compare_gradience({"a": trials}, options={"a": {"task": "forced-choice"}})
+
+
+def test_perfect_agreement_is_given_as_the_reason_for_no_two_class_test():
+    items = list(range(12)) * 4
+
+    assert "no noise" in gradience_of([1 + 3 * (n % 2) for n in items], items).notes[0]
