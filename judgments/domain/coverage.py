@@ -10,6 +10,7 @@ from judgments.domain.batches import rated_sentences
 from judgments.domain.exclusions import answers_by_rater
 from judgments.domain.places import status_filters
 from judgments.models import Item, Participation, Study, Trial
+from sayso.design.batches import longest_sitting
 from sayso.stats.screening import Rules, broken_rules, measure_conduct
 
 _ENOUGH_TO_TELL = 20
@@ -103,9 +104,10 @@ def view_coverage(study: Study, kind: str) -> CoverageView:
 
 
 def sitting_length(study: Study) -> int:
-    size, sources = study.batch_size or 1, rated_sentences(study).values("item").distinct().count()
+    size, paths = study.batch_size or 1, rated_sentences(study).values_list("condition")
+    sizes = [count for _, count in paths.annotate(Count("pk"))]
     batches = min(study.batches_per_sitting, (study.rater_cap or 10**9) // size)
-    return max(1, min(size * batches, sources))
+    return max(1, min(size * batches, longest_sitting(sizes)))
 
 
 def outlook_for(study: Study, view: CoverageView, minutes_each: float) -> Outlook:

@@ -1,7 +1,7 @@
 """Choose one rater's batches, so that every sentence reaches its number of ratings."""
 
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -55,7 +55,8 @@ def choose_batches(
     """
     rng, met = random.Random(seed), set(seen)
     is_returning, paths = bool(met), {name: own for name, own in paths.items() if own}
-    length = min(size * count, len({c.source for own in paths.values() for c in own} - met))
+    unmet = {each.source for own in paths.values() for each in own} - met
+    length = min(size * count, len(unmet), longest_sitting(sizes.values()))
     if not length:
         return []
     control = control if control in paths and length > 1 and len(paths) > 1 else None
@@ -72,8 +73,8 @@ def choose_batches(
         met.add(chosen.source)
         return chosen
 
-    # What is needed goes first, and within that the controls last, so as not to use up a source.
-    order = sorted(range(length), key=lambda place: turns[place] == control)
+    # What is needed goes first, so that surplus does not use up its source.
+    order = range(length)
     picks = {place: take(turns[place], target or float("inf")) for place in order}
     if not any(picks.values()):
         return []
@@ -83,6 +84,11 @@ def choose_batches(
     chosen = [pick for place in range(length) if (pick := picks[place])]
     batches = (chosen[start : start + size] for start in range(0, len(chosen), size))
     return [rng.sample(batch, len(batch)) for batch in batches]
+
+
+def longest_sitting(sizes: Collection[int]) -> int:
+    """A source with a version on every path needs a sitting for each, however long they are."""
+    return -(-sum(sizes) // max(len(sizes), 1))
 
 
 def _turns(

@@ -64,6 +64,17 @@ def test_originals_keep_their_share_to_the_last_sitting_with_little_surplus(size
     assert sum(taken.values()) < 1.05 * 5 * len(taken)
 
 
+def test_a_set_with_fewer_sources_than_a_sitting_has_trials_fills_evenly():
+    # Each pivot lost some of the first sources, and took others from the reserve.
+    taken = {(path, 6 * n + source): 0 for n, path in enumerate("oabcd") for source in range(60)}
+    for number in range(100):
+        for batch in sitting(taken, size=5, count=20, target=10, seed=str(number)):
+            taken |= {each.stimulus: each.taken + 1 for each in batch}
+
+    assert min(taken.values()) == 10
+    assert sum(taken.values()) < 1.1 * 10 * len(taken)
+
+
 @given(
     st.sets(st.tuples(st.sampled_from("oabc"), st.integers(0, 25)), min_size=1),
     st.integers(1, 6),
