@@ -6,6 +6,8 @@ from django import template
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
+from judgments.domain.recruiting import platforms
+
 register = template.Library()
 # HTML stays text. Images are off: they would tell another site who is taking part.
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image")
@@ -41,3 +43,18 @@ def without_flags(message: str) -> str:
 @register.filter
 def markdown(text: str) -> SafeString:
     return mark_safe(_markdown.render(text))
+
+
+@register.filter
+def word(words: dict[str, str], key: str) -> str:
+    return words[key]
+
+
+@register.filter
+def naming(text: str, platform: str) -> str:
+    return text.replace("{platform}", platform)
+
+
+@register.filter
+def money(cents: int, currency: str) -> str:
+    return platforms.money(cents, currency)

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpRespo
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
-from judgments.models import Dataset, Job, Project, Study, User
+from judgments.models import Dataset, Job, Project, Recruitment, Study, User
 from sayso import InputError
 
 
@@ -50,6 +50,13 @@ def get_study(request: HttpRequest, slug: str, *, edit: bool = False) -> Study:
     return study
 
 
+def get_recruitment(request: HttpRequest, pk: int, *, edit: bool = False) -> Recruitment:
+    own = Recruitment.objects.filter(study__dataset__project__in=visible_projects(request))
+    found = get_object_or_404(own.select_related("study__dataset__project"), pk=pk)
+    _check_role(request, found.study.dataset.project, edit)
+    return found
+
+
 def get_job(request: HttpRequest, pk: int) -> Job:
     job = get_object_or_404(Job.objects.filter(project__in=visible_projects(request)), pk=pk)
     _check_role(request, job.project, edit=False)
@@ -62,7 +69,9 @@ def _check_role(request: HttpRequest, project: Project, edit: bool) -> None:
         raise PermissionDenied
 
 
-def page(request: HttpRequest, template: str, project: Project, **context: object) -> HttpResponse:
+def page(
+    request: HttpRequest, template: str, project: Project, /, **context: object
+) -> HttpResponse:
     context |= {"project": project, "can_edit": can_edit(request, project)}
     return render(request, f"research/{template}.html", context)
 

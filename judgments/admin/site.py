@@ -24,6 +24,7 @@ from judgments.admin import (
     study_settings,
     uploads,
 )
+from judgments.admin.recruiting import accounts, payments, people, platforms, recruitment
 from judgments.models import Membership, User
 
 ROUTES: dict[str, Callable[..., Any]] = {
@@ -31,6 +32,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/": projects.project,
     "projects/<int:pk>/edit/": projects.edit_project,
     "projects/<int:pk>/members/": projects.project_members,
+    "projects/<int:pk>/accounts/": accounts.project_accounts,
     "projects/<int:pk>/delete/": projects.remove_project,
     "projects/<int:pk>/upload/": uploads.upload_materials,
     "projects/<int:pk>/round-trip/": round_trips.upload_sentences,
@@ -64,6 +66,11 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "studies/<slug:slug>/lists.csv": study_settings.study_lists,
     "studies/<slug:slug>/preview/": studies.study_preview,
     "studies/<slug:slug>/recruit/": studies.study_recruit,
+    "studies/<slug:slug>/platforms/": platforms.study_platforms,
+    "studies/<slug:slug>/offer/": platforms.study_offer,
+    "studies/<slug:slug>/payments/": payments.study_payments,
+    "studies/<slug:slug>/payments.csv": payments.study_payments_csv,
+    "studies/<slug:slug>/erase/": payments.study_erase,
     "studies/<slug:slug>/publish/": studies.publish,
     "studies/<slug:slug>/pause/": studies.pause,
     "studies/<slug:slug>/copy/": studies.copy_study,
@@ -79,6 +86,11 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "studies/<slug:slug>/trials.csv": results.study_trials,
     "studies/<slug:slug>/model/": computations.study_model,
     "studies/<slug:slug>/power/": computations.study_power,
+    "recruitments/<int:pk>/": recruitment.recruitment,
+    "recruitments/<int:pk>/cost/": recruitment.recruitment_cost,
+    "recruitments/<int:pk>/decide/": people.recruitment_decide,
+    "recruitments/<int:pk>/orders/": payments.recruitment_orders,
+    "recruitments/<int:pk>/ids.csv": people.recruitment_ids,
     "jobs/<int:pk>/progress/": jobs.job_progress,
     "jobs/<int:pk>/cancel/": jobs.cancel,
     "jobs/<int:pk>/resume/": jobs.resume,

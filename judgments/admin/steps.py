@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from judgments.admin.common import page
-from judgments.models import Participation, Study
+from judgments.models import Order, Participation, Study
 
 STEPS = ("materials", "task", "preview", "recruit", "monitor", "report")
 _TABS = {
@@ -20,6 +20,7 @@ _TABS = {
         "questionnaire": "Questionnaire",
         "rules": "Exclusion rules",
     },
+    "recruit": {"recruit": "Link", "platforms": "Platforms", "payments": "Payments"},
     "monitor": {"monitor": "Overview", "coverage": "Coverage", "participants": "Participants"},
     "report": {"report": "Results", "model": "Ordinal model", "power": "Power"},
 }
@@ -87,6 +88,12 @@ def step_page(
     request: HttpRequest, study: Study, step: str, tab: str = "", **context: Any
 ) -> HttpResponse:
     """A step may have several tabs, each with a template of its own."""
+    return page_in_tab(request, study, step, tab, f"study/{tab or step}", **context)
+
+
+def page_in_tab(
+    request: HttpRequest, study: Study, step: str, tab: str, template: str, /, **context: Any
+) -> HttpResponse:
     (progress,) = progress_of(Study.objects.filter(pk=study.pk))
     reached = STEPS.index(progress.next_step)
     steps = [
@@ -99,5 +106,7 @@ def step_page(
         for name, title in _TABS.get(step, {}).items()
         if applies.get(name, True)
     ]
+    troubled = Order.objects.filter(state__in=[Order.State.FAILED, Order.State.UNCLEAR])
+    context["in_trouble"] = study.recruitments.filter(orders__in=troubled).first()
     context |= {"study": study, "step": step, "tab": tab, "steps": steps, "progress": progress}
-    return page(request, f"study/{tab or step}", study.dataset.project, **context)
+    return page(request, template, study.dataset.project, **context)

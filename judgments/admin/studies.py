@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from judgments.admin.common import attempt, confirm_deletion, get_study, page, posted
+from judgments.admin.common import attempt, confirm_deletion, get_study, page, posted, researcher
 from judgments.admin.steps import progress_of, step_page, step_url
 from judgments.admin.study_forms.base import tick
 from judgments.admin.study_forms.sample import PlacesForm
@@ -18,6 +18,7 @@ from judgments.admin.study_settings import save_settings
 from judgments.domain import studies
 from judgments.domain.coverage import outlook_for, view_coverage
 from judgments.domain.readiness import review_study
+from judgments.domain.recruiting.offers import halt_study
 from judgments.models import Study
 from sayso import InputError
 
@@ -43,6 +44,7 @@ def study_recruit(request: HttpRequest, slug: str) -> HttpResponse:
         request,
         found,
         "recruit",
+        "recruit",
         form=form,
         link=link,
         is_local=urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"),
@@ -67,14 +69,14 @@ def publish(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def pause(request: HttpRequest, slug: str) -> HttpResponse:
-    studies.pause_study(get_study(request, slug))
+    halt_study(get_study(request, slug), author=researcher(request), for_good=False)
     messages.success(request, "The study is paused. Those who have started can still finish.")
     return redirect("admin:study_recruit", slug)
 
 
 @require_POST
 def close(request: HttpRequest, slug: str) -> HttpResponse:
-    studies.close_study(get_study(request, slug))
+    halt_study(get_study(request, slug), author=researcher(request), for_good=True)
     messages.success(request, "The study is closed. Those who have started can still finish.")
     return redirect("admin:study_recruit", slug)
 

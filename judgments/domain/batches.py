@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from django.db.models import Count, F, Q, QuerySet
 
@@ -60,7 +61,13 @@ def count_sitting(study: Study, kind: str, sitting: int, is_counted: bool) -> No
 
 
 def plan_batches(
-    study: Study, kind: str, earlier: Sequence[Participation], shared: list[Slot], *, seed: str
+    study: Study,
+    kind: str,
+    earlier: Sequence[Participation],
+    shared: list[Slot],
+    *,
+    seed: str,
+    takes_surplus: bool,
 ) -> list[Slot]:
     """One sitting's trials, with the list's ``shared`` ones; none if this rater can add nothing.
 
@@ -81,17 +88,17 @@ def plan_batches(
     for place, name in enumerate(names):
         least = rows.filter(path=place).order_by("taken", "draw")[:reach]
         paths[name] = [Candidate(*row) for row in least.values_list("stimulus", "item", "taken")]
-    batches = choose_batches(
+    choose = partial(
+        choose_batches,
         paths,
         sizes={names[place]: n for place, n in rows.values_list("path").annotate(n=Count("*"))},
         control=ORIGINAL if ORIGINAL in paths else None,
         seen=seen,
         size=size,
         count=count,
-        # Previews and dry runs are never turned away for being too many.
-        target=study.ratings_wanted if kind == Participation.Kind.REAL else None,
         seed=seed,
     )
+    batches = choose(target=study.ratings_wanted) or (takes_surplus and choose(target=None))
     if not batches:
         return []
     if seen and shared:

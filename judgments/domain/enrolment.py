@@ -13,7 +13,16 @@ from judgments.domain.exclusions import apply_rules
 from judgments.domain.places import ListCount, count_lists
 from judgments.domain.raters import digest, earlier_sittings, items_met, mark
 from judgments.domain.studies import lock_study
-from judgments.models import Item, Participant, Participation, Profile, Stimulus, Study, Trial
+from judgments.models import (
+    Item,
+    Participant,
+    Participation,
+    Profile,
+    Stimulus,
+    Study,
+    Submission,
+    Trial,
+)
 from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
@@ -22,7 +31,7 @@ _PREFIXES = {"real": "p", "simulated": "simulated-", "preview": "preview-"}
 
 
 class NotAdmittedError(Exception):
-    """``reason`` is draft, paused, closed or full."""
+    """``reason`` is the key of the word that says why, such as draft, paused, closed or full."""
 
     def __init__(self, reason: str) -> None:
         self.reason = reason
@@ -41,15 +50,17 @@ class Arrival:
     filled_hidden_field: bool = False
     list_number: int | None = None
     simulator: str = ""
+    is_promised: bool = False  # A platform has given them a paid place that we offered.
 
 
-def admitting_lists(study: Study, kind: str) -> list[ListCount]:
+def admitting_lists(study: Study, kind: str, *, is_promised: bool = False) -> list[ListCount]:
     """Previews are always let in, and dry runs until the study closes; neither needs a place."""
-    if kind == Participation.Kind.REAL and study.state != Study.State.PUBLISHED:
+    needs_place = kind == Participation.Kind.REAL and not is_promised
+    if needs_place and study.state != Study.State.PUBLISHED:
         raise NotAdmittedError(study.state)
     if kind == Participation.Kind.SIMULATED and study.state == Study.State.CLOSED:
         raise NotAdmittedError(study.state)
-    places = study.places if kind == Participation.Kind.REAL else None
+    places = study.places if needs_place else None
     if study.has_batches and places is None and len(keys := study.lists.values_list("pk")[:2]) == 1:
         return [ListCount(keys[0][0], 1)]  # Nothing to choose, so nobody needs counting.
     lists = count_lists(study, kind)
@@ -90,7 +101,7 @@ def enrol_participant(
         filled_hidden_field=arrival.filled_hidden_field,
     )
     wanted = arrival.list_number if kind == Participation.Kind.PREVIEW else None
-    _seat(sitting, profile, wanted)
+    _seat(sitting, profile, wanted, is_promised=arrival.is_promised)
     return sitting
 
 
@@ -100,12 +111,13 @@ def continue_rating(finished: Participation) -> Participation:
     study = lock_study(finished.study)
     own = study.participations.filter(participant=finished.participant_id)
     if (
-        unfinished := own.filter(finished_at=None)
+        unfinished := own.filter(finished_at=None, submission=None)
         .exclude(stage=Participation.Stage.SCREENED_OUT)
         .last()
     ):
         return unfinished
-    if not study.has_batches:
+    # A platform pays for one sitting, so more would be unpaid.
+    if not study.has_batches or Submission.objects.filter(participation=finished).exists():
         raise NotAdmittedError("full")
     token = _token(study, finished.kind, f"{finished.token}/{own.count()}")
     sitting = Participation(
@@ -120,9 +132,15 @@ def continue_rating(finished: Participation) -> Participation:
     return sitting
 
 
-def _seat(sitting: Participation, profile: Profile, wanted: int | None = None) -> None:
+def _seat(
+    sitting: Participation,
+    profile: Profile,
+    wanted: int | None = None,
+    *,
+    is_promised: bool = False,
+) -> None:
     study, kind = sitting.study, sitting.kind
-    lists = admitting_lists(study, kind)
+    lists = admitting_lists(study, kind, is_promised=is_promised)
     chosen = min(lists, key=lambda c: (c.number != wanted, c.taken, c.finished, c.dropped))
     sitting.stimulus_list = study.lists.get(pk=chosen.pk)
     sitting.number = (
@@ -130,7 +148,7 @@ def _seat(sitting: Participation, profile: Profile, wanted: int | None = None) -
     ) + 1
     sitting.expires_at = timezone.now() + timedelta(minutes=study.idle_minutes)
     earlier = earlier_sittings(sitting, profile)
-    if not (order := _order(sitting, earlier)):
+    if not (order := _order(sitting, earlier, is_promised)):
         raise NotAdmittedError("full")
     if sitting.participant_id is None:
         sitting.participant = _pseudonym(sitting, earlier)
@@ -151,7 +169,9 @@ def _pseudonym(sitting: Participation, earlier: list[Participation]) -> Particip
     return Participant.objects.create(project_id=project, pseudonym=pseudonym)
 
 
-def _order(sitting: Participation, earlier: list[Participation]) -> list[Slot]:
+def _order(
+    sitting: Participation, earlier: list[Participation], is_promised: bool = False
+) -> list[Slot]:
     study, slots, seed = sitting.study, sitting.stimulus_list.slots, sitting.seed_for("order")
     if not study.has_batches:
         # A list cannot leave out what they have met in batches, so there is none for them.
@@ -164,7 +184,9 @@ def _order(sitting: Participation, earlier: list[Participation]) -> list[Slot]:
         return trial_order(slots, study.constraints, seed=seed)
     if any(each.study_id == study.pk and each.status in _BARRED for each in earlier):
         return []  # More of their ratings would be paid for and never used.
-    return plan_batches(study, sitting.kind, earlier, slots, seed=seed)
+    # Previews, dry runs and those with a promise are never turned away for being too many.
+    takes_surplus = is_promised or sitting.kind != Participation.Kind.REAL
+    return plan_batches(study, sitting.kind, earlier, slots, seed=seed, takes_surplus=takes_surplus)
 
 
 def _store(sitting: Participation, order: list[Slot]) -> None:

@@ -15,7 +15,16 @@ from judgments.domain.dealing import deal_lists
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.problems import find_problems
 from judgments.domain.sets import SET_COLUMN, sets_of
-from judgments.models import AddedSet, Dataset, Item, Participant, Participation, Stimulus, Study
+from judgments.models import (
+    AddedSet,
+    Dataset,
+    Item,
+    Participant,
+    Participation,
+    Posting,
+    Stimulus,
+    Study,
+)
 from sayso import InputError
 from sayso.io.materials.cues import cue_column, read_cues
 
@@ -218,6 +227,9 @@ def delete_study(study: Study) -> None:
     study = lock_study(study)
     if study.participations.filter(kind=Participation.Kind.REAL).exists():
         raise InputError("People have taken part in this study, so it can only be closed.")
+    posted = Posting.objects.filter(recruitment__study=study).exclude(state="deleted")
+    if posted.exists() or study.recruitments.exclude(submissions=None).exists():
+        raise InputError("This study is posted on a platform. Delete it there first, or close it.")
     _discard_participations(study)
     study.delete()
 

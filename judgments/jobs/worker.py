@@ -10,6 +10,7 @@ from typing import NoReturn
 from django.db import DatabaseError, close_old_connections, connection
 
 from judgments.domain import computations, imports, jobs, round_trip_jobs
+from judgments.jobs.recruiting import tend_forever
 from judgments.models import Job
 from sayso import InputError
 from sayso.design.roundtrip import TranslationError
@@ -28,6 +29,8 @@ _POLL_SECONDS = 0.5
 
 
 def work_forever() -> NoReturn:
+    # On a thread of its own, so that no payment waits for a long job.
+    threading.Thread(target=tend_forever, daemon=True).start()
     while True:
         try:
             worked = run_next_job()

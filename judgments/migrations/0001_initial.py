@@ -5,6 +5,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import judgments.models.recruiting
 import judgments.models.studies
 
 
@@ -155,6 +156,43 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-created_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Recruitment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("platform", models.CharField(max_length=20)),
+                (
+                    "key",
+                    models.CharField(
+                        default=judgments.models.studies.new_key, max_length=40, unique=True
+                    ),
+                ),
+                ("state", models.CharField(max_length=10)),
+                ("settings", models.JSONField(default=dict)),
+                ("sealed", models.TextField(blank=True)),
+                ("qualification", models.CharField(blank=True, max_length=64)),
+                ("places", models.PositiveIntegerField(default=0)),
+                ("reward_cents", models.PositiveIntegerField(default=0)),
+                ("fee_cents", models.PositiveIntegerField(default=0)),
+                ("currency", models.CharField(blank=True, max_length=3)),
+                ("approves_finishers", models.BooleanField(default=False)),
+                ("published_by", models.CharField(blank=True, max_length=150)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("ended_at", models.DateTimeField(null=True)),
+                ("erased_at", models.DateTimeField(null=True)),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("due_at", models.DateTimeField(db_index=True, null=True)),
+                ("error", models.TextField(blank=True)),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -491,6 +529,29 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Account",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("platform", models.CharField(max_length=20)),
+                ("sealed", models.TextField()),
+                ("added_by", models.CharField(max_length=150)),
+                ("added_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="accounts",
+                        to="judgments.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Recording",
             fields=[
                 (
@@ -511,6 +572,33 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Posting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("remote_id", models.CharField(blank=True, max_length=64)),
+                ("state", models.CharField(max_length=10)),
+                ("label", models.CharField(blank=True, max_length=40)),
+                ("places", models.PositiveIntegerField()),
+                ("expires_at", models.DateTimeField(null=True)),
+                (
+                    "recruitment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="postings",
+                        to="judgments.recruitment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.AddField(
             model_name="trial",
@@ -675,6 +763,7 @@ class Migration(migrations.Migration):
                 ("rules", models.JSONField(default=dict)),
                 ("rules_changed_at", models.DateTimeField(blank=True, null=True)),
                 ("places", models.PositiveIntegerField(blank=True, null=True)),
+                ("spending_cap_cents", models.PositiveIntegerField(blank=True, null=True)),
                 ("idle_minutes", models.PositiveIntegerField(default=30)),
                 (
                     "completion_code",
@@ -712,6 +801,15 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="lists",
+                to="judgments.study",
+            ),
+        ),
+        migrations.AddField(
+            model_name="recruitment",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="recruitments",
                 to="judgments.study",
             ),
         ),
@@ -862,6 +960,132 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Submission",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=32)),
+                ("remote_id", models.CharField(blank=True, max_length=100)),
+                ("worker", models.CharField(blank=True, db_index=True, max_length=100)),
+                ("status", models.CharField(max_length=15)),
+                ("label", models.CharField(blank=True, max_length=40)),
+                ("code", models.CharField(blank=True, max_length=100)),
+                ("is_listed", models.BooleanField(default=False)),
+                ("site", models.CharField(blank=True, max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "participation",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="submission",
+                        to="judgments.participation",
+                    ),
+                ),
+                (
+                    "posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="judgments.posting",
+                    ),
+                ),
+                (
+                    "recruitment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="submissions",
+                        to="judgments.recruitment",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Order",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=15)),
+                ("lane", models.CharField(db_index=True, max_length=40)),
+                (
+                    "token",
+                    models.CharField(
+                        default=judgments.models.recruiting.new_token, max_length=32, unique=True
+                    ),
+                ),
+                ("cents", models.PositiveIntegerField(default=0)),
+                ("fee_cents", models.PositiveIntegerField(default=0)),
+                ("places", models.PositiveIntegerField(default=0)),
+                ("until", models.DateTimeField(null=True)),
+                ("text", models.TextField(blank=True)),
+                ("memo", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "waiting"),
+                            ("sent", "sent"),
+                            ("unclear", "unclear"),
+                            ("done", "done"),
+                            ("failed", "failed"),
+                            ("cancelled", "cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("tries", models.PositiveIntegerField(default=0)),
+                ("ordered_by", models.CharField(max_length=200)),
+                ("decided_by", models.CharField(blank=True, max_length=150)),
+                ("ordered_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("settled_at", models.DateTimeField(null=True)),
+                (
+                    "posting",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="orders",
+                        to="judgments.posting",
+                    ),
+                ),
+                (
+                    "recruitment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="orders",
+                        to="judgments.recruitment",
+                    ),
+                ),
+                (
+                    "submission",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="orders",
+                        to="judgments.submission",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Translation",
             fields=[
                 ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -898,6 +1122,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(fields=("project", "user"), name="one_membership"),
+        ),
+        migrations.AddConstraint(
+            model_name="account",
+            constraint=models.UniqueConstraint(fields=("project", "platform"), name="one_account"),
         ),
         migrations.AddConstraint(
             model_name="recording",
@@ -957,5 +1185,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="addedset",
             constraint=models.UniqueConstraint(fields=("study", "dataset"), name="one_addition"),
+        ),
+        migrations.AddConstraint(
+            model_name="submission",
+            constraint=models.UniqueConstraint(
+                fields=("recruitment", "key"), name="one_submission"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(fields=["state", "due_at"], name="due_orders"),
+        ),
+        migrations.AddConstraint(
+            model_name="order",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("kind", "approve"),
+                    models.Q(("state__in", ["failed", "cancelled"]), _negated=True),
+                ),
+                fields=("submission",),
+                name="one_reward",
+            ),
         ),
     ]

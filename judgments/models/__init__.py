@@ -13,9 +13,11 @@ from judgments.models.participation import (
     Profile,
     Trial,
 )
+from judgments.models.recruiting import Account, Order, Posting, Recruitment, Submission
 from judgments.models.studies import AddedSet, StimulusList, Study
 
 __all__ = [
+    "Account",
     "AddedSet",
     "Coverage",
     "Dataset",
@@ -25,15 +27,19 @@ __all__ = [
     "Job",
     "Judgment",
     "Membership",
+    "Order",
     "Participant",
     "Participation",
+    "Posting",
     "Profile",
     "Project",
     "Recording",
+    "Recruitment",
     "RoundTrip",
     "Stimulus",
     "StimulusList",
     "Study",
+    "Submission",
     "Translation",
     "Trial",
     "User",

@@ -121,6 +121,7 @@ class Study(Contrasted):
     rules = models.JSONField(default=dict)
     rules_changed_at = models.DateTimeField(null=True, blank=True)
     places = models.PositiveIntegerField(null=True, blank=True)
+    spending_cap_cents = models.PositiveIntegerField(null=True, blank=True)
     idle_minutes = models.PositiveIntegerField(default=30)
     completion_code = models.CharField(max_length=100, default=new_completion_code)
 

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from csp.decorators import csp_update
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
 
+from judgments.domain.recruiting.arrivals import way_back_from
 from judgments.domain.wording import direction_of, words_of
 from judgments.models import Participation, Study
 
@@ -61,5 +63,11 @@ def study_context(study: Study, kind: str) -> dict[str, Any]:
 def show(
     request: HttpRequest, template: str, sitting: Participation, status: int = 200, **context: Any
 ) -> HttpResponse:
+    back = way_back_from(sitting)
     context |= study_context(sitting.study, sitting.kind) | {"sitting": sitting}
-    return render(request, f"participate/{template}.html", context, status=status)
+    if sitting.finished_at or sitting.stage == Participation.Stage.SCREENED_OUT:
+        context["back"] = back
+    response = render(request, f"participate/{template}.html", context, status=status)
+    if back and back.site:  # The task page gets the form that submits a HIT with the last answer.
+        csp_update({"form-action": [back.site]})(lambda _: response)(request)
+    return response

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,8 +16,16 @@ from judgments.domain.enrolment import (
     continue_rating,
     enrol_participant,
 )
+from judgments.domain.recruiting.arrivals import (
+    admit,
+    check_door,
+    read_claim,
+    recruitment_for,
+    sitting_of,
+    way_back,
+)
 from judgments.domain.replies import MAX_COMMENT, record_background
-from judgments.models import Participation, Study
+from judgments.models import Participation, Recruitment, Study
 from judgments.web.background_form import BackgroundForm
 from judgments.web.common import (
     FORM_BYTES,
@@ -36,13 +45,17 @@ def welcome(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     kind = _kind(study, request.GET)
     context = study_context(study, kind)
+    try:
+        recruitment = recruitment_for(study, request.GET.dict()) if kind == "real" else None
+    except Recruitment.DoesNotExist:
+        raise Http404 from None
+    if recruitment:
+        return _welcome_recruit(request, recruitment, context)
     # A browser comes back to its own participation, unless people take turns at it.
     context["remember"] = kind == Participation.Kind.REAL and "shared" not in request.GET
     ticket, consent = request.POST.get("ticket", ""), request.POST.get("consent")
     if consent == "no":
-        return render(
-            request, "participate/message.html", context | {"text": context["w"]["declined"]}
-        )
+        return _message(request, context, "declined")
     try:
         if _TICKET.fullmatch(ticket) and consent == "yes":
             sitting = enrol_participant(study, kind=kind, ticket=ticket, arrival=_arrival(request))
@@ -51,7 +64,41 @@ def welcome(request: HttpRequest, slug: str) -> HttpResponse:
     except NotAdmittedError as refusal:
         context["text"] = context["w"][refusal.reason]
         return render(request, "participate/unavailable.html", context, status=403)
+    return _consent_form(request, context)
 
+
+def _welcome_recruit(
+    request: HttpRequest, recruitment: Recruitment, context: dict[str, Any]
+) -> HttpResponse:
+    """Their IDs, and no browser's memory, lead them back to their participation."""
+    try:
+        claim = read_claim(recruitment, request.GET.dict())
+    except NotAdmittedError as refusal:
+        if refusal.reason == "accept_first":
+            return render(request, "participate/hit_preview.html", context)
+        return _message(request, context, refusal.reason, 400)
+    consent = request.POST.get("consent")
+    try:
+        if sitting := sitting_of(claim) or (consent == "yes" and admit(claim, _arrival(request))):
+            return redirect("participate:task", token=sitting.token)
+        if consent == "no":
+            return _message(request, context | {"back": way_back(claim, "declined")}, "declined")
+        check_door(claim)
+    except NotAdmittedError as refusal:
+        if refusal.reason != "bad_link":
+            context["back"] = way_back(claim, "refused")
+        return _message(request, context, refusal.reason, 403)
+    return _consent_form(request, context)
+
+
+def _message(
+    request: HttpRequest, context: dict[str, Any], word: str, status: int = 200
+) -> HttpResponse:
+    context |= {"text": context["w"][word], "may_close": word == "declined"}
+    return render(request, "participate/message.html", context, status=status)
+
+
+def _consent_form(request: HttpRequest, context: dict[str, Any]) -> HttpResponse:
     context["ticket"] = secrets.token_hex(16)
     status = 400 if request.method == "POST" else 200
     response = render(request, "participate/welcome.html", context, status=status)

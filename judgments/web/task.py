@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from judgments.domain.answers import Answer, OutOfOrderError, record_judgment
 from judgments.domain.plans import plan_for, sentences_of
 from judgments.domain.recordings import recording_of
+from judgments.domain.recruiting.arrivals import way_back_from
 from judgments.domain.replies import MAX_COMMENT, record_comment
 from judgments.domain.wording import words_of
 from judgments.models import Participation, Trial
@@ -94,8 +95,9 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
         # Only now: the debriefing may give the hypothesis away. No further request can fail.
         sitting = get_sitting(token)
         context = study_context(sitting.study, sitting.kind)
-        context |= {"sitting": sitting, "max_comment": MAX_COMMENT}
-        reply["completion_code"] = sitting.study.completion_code
+        back = way_back_from(sitting)
+        context |= {"sitting": sitting, "max_comment": MAX_COMMENT, "back": back}
+        reply["completion_code"] = back.code if back else sitting.study.completion_code
         reply["ending"] = render_to_string("participate/ending.html", context)
     return JsonResponse(reply)
 

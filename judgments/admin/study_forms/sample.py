@@ -95,7 +95,7 @@ class PlacesForm(SettingsForm):
         required=True,
     )
     completion_code = forms.CharField(
-        max_length=100, help_text="Shown once every answer is stored. Paste your panel’s, if any."
+        max_length=100, help_text="Shown once every answer is stored. Platforms have their own."
     )
 
     stays_editable = True

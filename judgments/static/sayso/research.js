@@ -16,17 +16,26 @@ function keepInStep(form, update) {
   update();
 }
 
-for (const button of document.querySelectorAll("[data-copy]")) {
-  button.addEventListener("click", async () => {
-    const source = button.previousElementSibling;
-    source.select();
-    // The clipboard API exists only on HTTPS and on this computer.
-    await navigator.clipboard?.writeText(source.value).catch(() => document.execCommand("copy"));
-    if (!navigator.clipboard) document.execCommand("copy");
-    button.textContent = "Copied";
-    setTimeout(() => (button.textContent = "Copy"), 2000);
-  });
-}
+// On the document, since a page that updates by itself replaces its parts.
+document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-tick-all]")) {
+    for (const box of target.form.querySelectorAll("[name=who]")) box.checked = target.checked;
+  }
+  if (!target.matches("[data-copy]")) return;
+  const source = target.previousElementSibling;
+  source.select();
+  // The clipboard API exists only on HTTPS and on this computer.
+  await navigator.clipboard?.writeText(source.value).catch(() => document.execCommand("copy"));
+  if (!navigator.clipboard) document.execCommand("copy");
+  target.textContent = "Copied";
+  setTimeout(() => (target.textContent = "Copy"), 2000);
+});
+
+// Such a page waits while something on it is ticked, selected or being typed in.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const isInUse = document.querySelector("main :is([name=who]:checked, input:focus)");
+  if (isInUse || !getSelection().isCollapsed) event.detail.shouldSwap = false;
+});
 
 // A double click must not make two projects, datasets or studies.
 for (const form of document.querySelectorAll("form[method=post]")) {

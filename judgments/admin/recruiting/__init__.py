@@ -1,0 +1,1 @@
+"""The pages for recruiting on platforms, and for paying."""

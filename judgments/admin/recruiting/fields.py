@@ -1,0 +1,38 @@
+"""Form fields for money and for credentials."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.validators import RegexValidator
+
+
+class MoneyField(forms.DecimalField):
+    """Typed in whole units, and cleaned to cents."""
+
+    def __init__(
+        self, label: str, most_cents: int, help_text: str = "", required: bool = True
+    ) -> None:
+        super().__init__(
+            label=label,
+            help_text=help_text,
+            required=required,
+            decimal_places=2,
+            min_value=Decimal("0.01"),
+            max_value=Decimal(most_cents) / 100,
+        )
+
+    def clean(self, value: Any) -> int | None:
+        units = super().clean(value)
+        return None if units is None else int(units * 100)
+
+
+def secret_field(label: str, help_text: str) -> forms.CharField:
+    """It is never sent back to the browser."""
+    return forms.CharField(
+        label=label,
+        help_text=help_text,
+        max_length=1000,
+        validators=[RegexValidator(r"^[!-~]+\Z", "Paste it exactly as it is given, on one line.")],
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+    )

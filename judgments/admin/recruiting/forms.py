@@ -1,0 +1,293 @@
+"""What a researcher offers, on each platform."""
+
+import re
+from decimal import Decimal
+from math import ceil
+from typing import Any, ClassVar, cast
+
+from django import forms
+from django.core.validators import RegexValidator, URLValidator
+from django.http import QueryDict
+
+from judgments.admin.recruiting.fields import MoneyField, secret_field
+from judgments.admin.study_forms.base import SettingsForm, passage, tick, whole
+from judgments.domain.coverage import outlook_for, view_coverage
+from judgments.domain.readiness import review_study
+from judgments.domain.recruiting import platforms
+from judgments.domain.recruiting.accounts import prolific_projects
+from judgments.domain.recruiting.opening import MAX_PLACES
+from judgments.integrations.recruiting.sona import read_completion_url
+from judgments.models import Recruitment, Study
+from judgments.models.studies import new_completion_code
+
+OUTCOMES = {"complete": "finish", "declined": "do not consent", "screened_out": "are screened out"}
+_CODE = RegexValidator(r"^[\w-]+\Z", "Use letters, digits and hyphens.", flags=re.ASCII)
+_OWN_PARAMETERS = ("via", "sent", "preview", "dry-run")
+
+
+def _reward(help_text: str, required: bool = True) -> MoneyField:
+    return MoneyField("Reward for each person", 50_000, help_text, required)
+
+
+class OfferForm(SettingsForm):
+    stays_editable = True
+    terms: ClassVar = ("places", "reward_cents", "currency", "approves_finishers")
+
+    def __init__(self, data: QueryDict | None, study: Study, like: Recruitment | None) -> None:
+        super().__init__(data, study)
+        if like:
+            self.initial |= like.settings | {name: getattr(like, name) for name in self.terms}
+            self.initial["reward_cents"] = Decimal(like.reward_cents) / 100
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Arguments of `create_recruitment`."""
+        terms = {name: values.pop(name) for name in self.terms if name in values}
+        return {name: value for name, value in terms.items() if value} | {"settings": values}
+
+
+class PostedForm(OfferForm):
+    """For a platform on which Sayso posts the study."""
+
+    platform: ClassVar[str]
+    title = forms.CharField(max_length=128, help_text="People choose a study by this.")
+    description = passage("Description", rows=3, most=2000, required=True)
+    places = whole("Places", 1, MAX_PLACES, "You can add more later.", required=True)
+    minutes = whole("Minutes that it takes", 1, 600, "Estimated from the texts.", required=True)
+    reward_cents = _reward("In whole units of the account’s currency, as in 1.50.")
+    approves_finishers = tick(
+        "Approve everyone who finishes",
+        "As soon as they submit, also if they are excluded from the analysis.",
+    )
+    blocks = forms.TypedMultipleChoiceField(
+        coerce=int,
+        required=False,
+        label="Keep out those who took part in",
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def prepare(self) -> None:
+        study, likely = self.study, review_study(self.study).likely_minutes
+        minutes, places = ceil(likely), study.places
+        if study.has_batches:
+            places = outlook_for(study, view_coverage(study, "real"), likely).sittings
+        self.initial.update(
+            {
+                "description": "You will judge sentences, one after another.",
+                "places": places,
+                "minutes": minutes,
+                "reward_cents": Decimal(ceil(minutes * study.hourly_cents / 60)) / 100,
+                "approves_finishers": True,
+            }
+        )
+        others = Study.objects.filter(dataset__project=study.dataset.project_id).exclude(
+            pk=study.pk
+        )
+        others = others.filter(recruitments__platform=self.platform).distinct()
+        cast(forms.ChoiceField, self.fields["blocks"]).choices = [
+            (other.pk, f"{other.title} ({other.slug})") for other in others
+        ]
+        if not others:
+            del self.fields["blocks"]
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        return super().convert({"blocks": []} | values)
+
+
+class ProlificForm(PostedForm):
+    platform = platforms.PROLIFIC
+    where = forms.ChoiceField(label="Project on Prolific", help_text="Its workspace pays.")
+
+    layout = {
+        "The study": ["where", "title", "description"],
+        "Pay": ["places", "minutes", "reward_cents", "approves_finishers"],
+        "Who": ["blocks"],
+    }
+
+    def prepare(self) -> None:
+        super().prepare()
+        cast(forms.ChoiceField, self.fields["where"]).choices = list(
+            prolific_projects(self.study.dataset.project).items()
+        )
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        workspace, project = values["where"].split("/")
+        codes = {outcome: new_completion_code() for outcome in OUTCOMES}
+        return super().convert(
+            values | {"workspace": workspace, "project": project, "codes": codes}
+        )
+
+
+class MTurkForm(PostedForm):
+    platform = platforms.MTURK
+    keywords = forms.CharField(max_length=1000, required=False, initial="language, sentences")
+    allowed_minutes = whole("Minutes that a worker may take", 1, 10_080, required=True)
+    days = whole("Days that the HITs stay open", 1, 365, required=True)
+    review_days = whole("Days until MTurk approves by itself", 1, 30, required=True)
+    least_approval = whole("Least share of approved work (%)", 1, 100)
+    least_hits = whole("Fewest approved HITs", 1, 1_000_000)
+    countries = forms.CharField(required=False, help_text="Such as US, GB. Empty allows all.")
+    qualifications = forms.CharField(
+        required=False, label="Qualifications that they must hold", help_text="Up to six IDs."
+    )
+
+    layout = {
+        "The HITs": ["title", "description", "keywords"],
+        "Pay": ["places", "minutes", "reward_cents", "approves_finishers"],
+        "Time": ["allowed_minutes", "days", "review_days"],
+        "Who": ["least_approval", "least_hits", "countries", "qualifications", "blocks"],
+    }
+
+    def __init__(self, data: QueryDict | None, study: Study, like: Recruitment | None) -> None:
+        super().__init__(data, study, like)
+        for name in ("countries", "qualifications"):
+            self.initial[name] = ", ".join(self.initial.get(name, []))
+
+    def prepare(self) -> None:
+        super().prepare()
+        allowed = max(60, 4 * self.initial["minutes"])
+        self.initial.update({"allowed_minutes": allowed, "days": 3, "review_days": 7})
+
+    def clean_countries(self) -> list[str]:
+        return self._codes("countries", "[A-Z]{2}", 30, "two-letter country codes")
+
+    def clean_qualifications(self) -> list[str]:
+        # A HIT takes ten requirements, and four are spoken for.
+        return self._codes("qualifications", "[A-Z0-9]{1,64}", 6, "qualification IDs")
+
+    def _codes(self, name: str, pattern: str, most: int, what: str) -> list[str]:
+        codes = list(dict.fromkeys(self.cleaned_data[name].upper().replace(",", " ").split()))
+        if len(codes) > most or not all(re.fullmatch(pattern, code) for code in codes):
+            raise forms.ValidationError(f"Give up to {most} {what}, with commas between.")
+        return codes
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("allowed_minutes", 10**9) < self.cleaned_data.get("minutes", 0):
+            self.add_error("allowed_minutes", "Allow at least the minutes that the study takes.")
+        return self.cleaned_data
+
+
+class LinkedForm(OfferForm):
+    """For a platform on which the researcher posts the link, and pays."""
+
+    reward_cents = _reward("Optional, and only for the ledger here.", required=False)
+    currency = forms.ChoiceField(choices=[(code, code) for code in ("GBP", "USD", "EUR")])
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        codes = {outcome: values.pop(f"code_{outcome}", "") for outcome in OUTCOMES}
+        values["currency"] = values["reward_cents"] and values["currency"]
+        return super().convert(values | {"codes": codes})
+
+
+class ProlificLinkForm(LinkedForm):
+    layout = {
+        "Completion codes": [f"code_{outcome}" for outcome in OUTCOMES],
+        "Pay": ["reward_cents", "currency"],
+    }
+
+    def prepare(self) -> None:
+        for outcome, who in OUTCOMES.items():
+            self.fields[f"code_{outcome}"] = forms.CharField(
+                max_length=100,
+                label=f"For those who {who}",
+                validators=[_CODE],
+                initial=new_completion_code(),
+                help_text="Paste Prolific’s own, or give it these." * (outcome == "complete"),
+            )
+
+    def clean(self) -> dict[str, Any]:
+        codes = [code for name, code in self.cleaned_data.items() if name.startswith("code_")]
+        if len(set(codes)) < len(codes):
+            raise forms.ValidationError("The three codes must differ.")
+        return self.cleaned_data
+
+
+class PanelForm(LinkedForm):
+    name = forms.CharField(max_length=60, label="Name of the panel", help_text="People see it.")
+    id_parameter = forms.CharField(
+        max_length=40,
+        label="Parameter with the person’s ID",
+        help_text="In ?pid=123, that is pid.",
+        validators=[_CODE],
+    )
+    placeholder = forms.CharField(
+        max_length=60,
+        required=False,
+        label="What the panel replaces with the ID (optional)",
+        help_text="Such as [%pid%]. Leave it empty if the panel adds the parameter itself.",
+    )
+    submission_parameter = forms.CharField(
+        max_length=40,
+        required=False,
+        label="Parameter with the ID of this visit (optional)",
+        validators=[_CODE],
+    )
+    code_complete = forms.CharField(max_length=100, required=False, label="Completion code")
+
+    _WHO: ClassVar = OUTCOMES | {"refused": "find no place"}
+    layout = {
+        "Arriving": ["name", "id_parameter", "placeholder", "submission_parameter"],
+        "Going back": ["code_complete", *(f"url_{outcome}" for outcome in _WHO)],
+        "Pay": ["reward_cents", "currency"],
+    }
+
+    def prepare(self) -> None:
+        for outcome, who in self._WHO.items():
+            self.fields[f"url_{outcome}"] = forms.CharField(
+                max_length=1000,
+                required=False,
+                label=f"Address for those who {who}",
+                help_text="{id} and {submission} in it are filled in." * (outcome == "complete"),
+            )
+
+    def clean(self) -> dict[str, Any]:
+        data, is_https = self.cleaned_data, URLValidator(["https"])
+        for name in (f"url_{outcome}" for outcome in self._WHO):
+            try:
+                if data.get(name):
+                    is_https(data[name])
+            except forms.ValidationError:
+                self.add_error(name, "Give an address that starts with https://.")
+        for name in ("id_parameter", "submission_parameter"):
+            if data.get(name) in _OWN_PARAMETERS:
+                self.add_error(name, "Sayso uses this name itself. Choose another.")
+        if data.get("code_complete") == data.get("url_complete") == "":
+            self.add_error("code_complete", "Give a code, or an address for those who finish.")
+        return data
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        urls = {outcome: values.pop(f"url_{outcome}") for outcome in self._WHO}
+        return super().convert(values | {"urls": urls})
+
+
+class ConnectForm(PanelForm):
+    def prepare(self) -> None:
+        super().prepare()
+        self.initial.update(
+            {
+                "name": "CloudResearch Connect",
+                "id_parameter": "participantId",
+                "submission_parameter": "assignmentId",
+                "currency": "USD",
+            }
+        )
+
+
+class SonaForm(OfferForm):
+    completion_url = secret_field(
+        "Completion URL",
+        "From the study’s page on SONA. It holds the credit token, so it is not shown again.",
+    )
+    layout = {"Credit": ["completion_url"]}
+
+    def clean_completion_url(self) -> tuple[str, str, str]:
+        if found := read_completion_url(self.cleaned_data["completion_url"]):
+            return found
+        raise forms.ValidationError(
+            "This must start with https://SCHOOL.sona-systems.com/, and have an experiment_id and "
+            "a credit_token."
+        )
+
+    def convert(self, values: dict[str, Any]) -> dict[str, Any]:
+        school, experiment, token = values["completion_url"]
+        settings = {"school": school, "experiment": experiment}
+        return {"settings": settings, "secret": token, "approves_finishers": True}

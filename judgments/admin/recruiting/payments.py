@@ -1,0 +1,128 @@
+"""A study's ledger and spending cap, the orders that need a person, and the erasure of IDs."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from judgments.admin.common import (
+    attempt,
+    csv_download,
+    get_recruitment,
+    get_study,
+    posted,
+    researcher,
+)
+from judgments.admin.recruiting.fields import MoneyField
+from judgments.admin.steps import page_in_tab, step_page
+from judgments.domain.recruiting import payments
+from judgments.domain.recruiting.budget import budget_of, set_cap
+from judgments.domain.recruiting.identities import erase_study
+from judgments.domain.recruiting.orders import PAYING, decide_order
+from judgments.domain.recruiting.platforms import money, title_of
+from judgments.domain.recruiting.standing import UNSUBMITTED
+from judgments.integrations.recruiting.base import Kind
+from judgments.models import Order, Submission
+
+_PER_PAGE = 100
+_SHOWN = 20
+_TROUBLED = (Order.State.FAILED, Order.State.UNCLEAR)
+_NAMES = {
+    Kind.SET_UP: "Making the qualification",
+    Kind.QUALIFY: "Granting the qualification",
+    Kind.CREATE: "Posting",
+    Kind.PUBLISH: "Publishing",
+    Kind.PAUSE: "Pausing",
+    Kind.RESUME: "Opening",
+    Kind.STOP: "Stopping",
+    Kind.ADD_PLACES: "Adding places",
+    Kind.DELETE: "Deleting",
+    Kind.REJECT: "Rejecting",
+    Kind.ASK_RETURN: "Asking for a return",
+}
+
+
+def _describe(order: Order) -> str:
+    name = _NAMES.get(Kind(order.kind)) or payments.payment_name(order).capitalize()
+    if order.kind in PAYING and order.cents:
+        name += f" of {money(order.cents, order.recruitment.currency)}"
+    return f"{name}, for {payments.label_of(order.submission)}" if order.submission else name
+
+
+def open_orders(orders: QuerySet[Order]) -> dict[str, Any]:
+    """For `parts/orders.html`."""
+    troubled = orders.filter(state__in=_TROUBLED)
+    waiting = orders.filter(state__in=Order.UNSETTLED).exclude(state__in=_TROUBLED)
+    return {
+        "troubled": [(order, _describe(order)) for order in troubled[:_SHOWN]],
+        "failed": ",".join(f"{o.pk}:{o.tries}" for o in troubled if o.state == Order.State.FAILED),
+        "waiting": [(order, _describe(order)) for order in waiting[:5]],
+        "waiting_count": waiting.count(),
+    }
+
+
+@require_POST
+def recruitment_orders(request: HttpRequest, pk: int) -> HttpResponse:
+    offer, decision = get_recruitment(request, pk), request.POST.get("decision", "")
+    shown = dict(re.findall("([0-9]{1,18}):([0-9]{1,9})", request.POST.get("orders", "")))
+
+    @transaction.atomic
+    def decide() -> None:
+        for order in offer.orders.filter(pk__in=shown):
+            tries = int(shown[str(order.pk)])
+            decide_order(order, decision, tries=tries, author=researcher(request))
+
+    attempt(request, decide, "Your decision is recorded.")
+    return redirect("admin:recruitment", pk)
+
+
+class CapForm(forms.Form):
+    cap = MoneyField(
+        "Spending cap",
+        10**9,
+        "With fees. Places and bonuses beyond it are refused.",
+        required=False,
+    )
+
+
+def study_payments(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug)
+    budget = budget_of(study)
+    form = CapForm(posted(request), initial={"cap": budget.cap and Decimal(budget.cap).scaleb(-2)})
+    if form.is_valid():
+        attempt(request, lambda: set_cap(study, form.cleaned_data["cap"]), "The cap is saved.")
+        return redirect(request.path)
+    ledger = payments.ledger_of(study).order_by("-pk")
+    shown = Paginator(ledger, _PER_PAGE).get_page(request.GET.get("page"))
+    rows = [
+        (
+            order,
+            payments.label_of(order.submission),
+            title_of(order.recruitment),
+            payments.payment_name(order),
+        )
+        for order in shown
+        if order.submission
+    ]
+    context = {"form": form, "budget": budget, "shown": shown, "rows": rows}
+    return step_page(request, study, "recruit", "payments", **context)
+
+
+def study_payments_csv(request: HttpRequest, slug: str) -> StreamingHttpResponse:
+    return csv_download(payments.ledger_csv(get_study(request, slug)), f"{slug}-payments.csv")
+
+
+def study_erase(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug, edit=True)
+    if request.method == "POST":
+        attempt(request, lambda: erase_study(study), "The IDs are erased.")
+        return redirect("admin:study_payments", slug)
+    unpaid = Submission.objects.filter(UNSUBMITTED, recruitment__study=study).count()
+    return page_in_tab(request, study, "recruit", "payments", "recruiting/erase", unpaid=unpaid)

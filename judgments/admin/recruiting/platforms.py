@@ -1,0 +1,115 @@
+"""Choose a platform, and make an offer on it."""
+
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.debug import sensitive_post_parameters
+
+from judgments.admin.common import get_study, posted, researcher
+from judgments.admin.recruiting import forms
+from judgments.admin.steps import page_in_tab, step_page
+from judgments.domain.recruiting import offers, platforms
+from judgments.domain.recruiting.standing import STANDINGS, count_standings
+from judgments.integrations.recruiting.base import State
+from judgments.models import Study
+from sayso import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    platform: str
+    title: str
+    form: type[forms.OfferForm]
+    summary: str
+
+
+CHOICES = {
+    "prolific": Choice(
+        platforms.PROLIFIC,
+        "Prolific",
+        forms.ProlificForm,
+        "Sayso posts the study, follows returns, approves people and pays bonuses.",
+    ),
+    "prolific_link": Choice(
+        platforms.PROLIFIC_LINK,
+        "Prolific, by link",
+        forms.ProlificLinkForm,
+        "Needs no token. You post the link and pay there; Sayso tells you whom to approve.",
+    ),
+    "sona": Choice(
+        platforms.SONA, "SONA", forms.SonaForm, "Sayso grants credit to everyone who finishes."
+    ),
+    "connect": Choice(
+        platforms.PANEL,
+        "CloudResearch Connect",
+        forms.ConnectForm,
+        "You post the link and pay there; Sayso knows people by their IDs.",
+    ),
+    "panel": Choice(
+        platforms.PANEL,
+        "Another panel",
+        forms.PanelForm,
+        "Any that puts an ID into the link, and takes people back by an address or a code.",
+    ),
+    "mturk": Choice(
+        platforms.MTURK,
+        "Mechanical Turk",
+        forms.MTurkForm,
+        "Amazon closed it on 30 September 2026. Sayso’s HITs are checked only against a fake.",
+    ),
+}
+
+
+def _obstacle(study: Study) -> str:
+    try:
+        offers.require_published(study)
+        platforms.public_address()
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def study_platforms(request: HttpRequest, slug: str) -> HttpResponse:
+    study, rows = get_study(request, slug), []
+    for each in study.recruitments.all():
+        counts = count_standings(each)
+        to_see = sum(count for name, count in counts.items() if STANDINGS[name].advice)
+        if counts or each.state != State.DELETED:
+            rows.append((each, platforms.title_of(each), sum(counts.values()), to_see))
+    connected = set(study.dataset.project.accounts.values_list("platform", flat=True))
+    choices = [
+        (key, each, platforms.PLATFORMS[each.platform].has_api and each.platform not in connected)
+        for key, each in CHOICES.items()
+    ]
+    context = {"rows": rows, "choices": choices, "obstacle": _obstacle(study)}
+    return step_page(request, study, "recruit", "platforms", **context)
+
+
+@sensitive_post_parameters()
+def study_offer(request: HttpRequest, slug: str) -> HttpResponse:
+    study, replaced = get_study(request, slug, edit=True), request.GET.get("replaces", "")
+    if not (choice := CHOICES.get(request.GET.get("platform", "prolific_link"))):
+        raise Http404
+    drafts = study.recruitments.filter(state=State.DRAFT, platform=choice.platform)
+    like = get_object_or_404(drafts, key=replaced.replace("\0", "")) if replaced else None
+    try:
+        if obstacle := _obstacle(study):
+            raise InputError(obstacle)
+        form = choice.form(posted(request), study, like)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("admin:study_platforms", slug)
+    if form.is_valid():
+        try:
+            created = offers.create_recruitment(
+                study, choice.platform, author=researcher(request), replaces=like, **form.settings()
+            )
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect("admin:recruitment", created.pk)
+    has_api = platforms.PLATFORMS[choice.platform].has_api
+    context = {"form": form, "choice": choice, "has_api": has_api}
+    return page_in_tab(request, study, "recruit", "platforms", "recruiting/offer", **context)

@@ -1,0 +1,1 @@
+"""Recruit on other platforms, follow what happens there, and pay."""

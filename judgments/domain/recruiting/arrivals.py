@@ -1,0 +1,236 @@
+"""Admit people from a platform, by the IDs in their link, and send them back to it."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from urllib.parse import quote
+
+from django.core.cache import cache
+from django.db import transaction
+from django.utils import timezone
+
+from judgments.domain.enrolment import Arrival, NotAdmittedError, admitting_lists, enrol_participant
+from judgments.domain.recruiting.accounts import recruiter_of
+from judgments.domain.recruiting.budget import LIVE
+from judgments.domain.recruiting.following import record_listing, submission_key
+from judgments.domain.recruiting.orders import lock_recruitment, place_order
+from judgments.domain.recruiting.platforms import (
+    MTURK,
+    PANEL,
+    PROLIFIC,
+    PROLIFIC_LINK,
+    SONA,
+    has_api,
+    name_of,
+)
+from judgments.domain.wording import fill
+from judgments.integrations.recruiting import mturk, prolific
+from judgments.integrations.recruiting.base import Kind, Listed, RecruiterError, State, Status
+from judgments.models import Order, Participation, Posting, Recruitment, Study, Submission
+
+_ANY_ID = re.compile(r"[\w.@+=-]{1,100}")
+_UNPAID = (Status.RETURNED, Status.TIMED_OUT)
+_UNASKED_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Who the link says that someone is."""
+
+    recruitment: Recruitment
+    worker: str
+    remote_id: str
+    posting: Posting | None = None
+    site: str = ""
+
+    @property
+    def key(self) -> str:
+        # One sitting for each person, unless the panel sends someone again for more batches.
+        is_once = self.recruitment.platform == PANEL and not self.recruitment.study.has_batches
+        return submission_key(self.recruitment, "" if is_once else self.remote_id, self.worker)
+
+
+@dataclass(frozen=True, slots=True)
+class WayBack:
+    """A code, a link, or the form that submits a HIT; ``text`` is the key of a word."""
+
+    platform: str
+    text: str = ""
+    code: str = ""
+    url: str = ""
+    site: str = ""
+    assignment: str = ""
+
+
+def recruitment_for(study: Study, query: Mapping[str, str]) -> Recruitment | None:
+    """Prolific adds its IDs to the plain link too, if that is what was pasted there."""
+    if "via" in query:
+        return study.recruitments.get(key=query["via"].replace("\0", ""))
+    if "PROLIFIC_PID" in query:
+        return study.recruitments.filter(platform=PROLIFIC_LINK, state=State.OPEN).last()
+    return None
+
+
+def read_claim(recruitment: Recruitment, query: Mapping[str, str]) -> Claim:
+    """A placeholder that was never filled in is no ID."""
+
+    def given(name: str, pattern: re.Pattern[str] = _ANY_ID) -> str:
+        if not pattern.fullmatch(value := query.get(name, "").strip()):
+            raise NotAdmittedError("bad_link")
+        return value
+
+    platform, settings = recruitment.platform, recruitment.settings
+    if platform == MTURK:
+        if query.get("assignmentId") == mturk.PREVIEW:
+            raise NotAdmittedError("accept_first")
+        if not (site := mturk.allowed_site(query.get("turkSubmitTo", ""))):
+            raise NotAdmittedError("bad_link")
+        hit = recruitment.postings.filter(remote_id=given("hitId", mturk.ID)).first()
+        ids = (given(name, mturk.ID) for name in ("workerId", "assignmentId"))
+        return Claim(recruitment, next(ids), next(ids), hit, site)
+    if platform in (PROLIFIC, PROLIFIC_LINK):
+        worker, session = (given(name, prolific.ID) for name in ("PROLIFIC_PID", "SESSION_ID"))
+        return Claim(recruitment, worker, session, recruitment.postings.first())
+    if platform == SONA:
+        return Claim(recruitment, given("survey_code"), "")
+    if (worker := given(settings["id_parameter"])) == settings["placeholder"]:
+        raise NotAdmittedError("bad_link")
+    second = query.get(settings["submission_parameter"], "").strip()
+    return Claim(recruitment, worker, second if _ANY_ID.fullmatch(second) else "")
+
+
+def sitting_of(claim: Claim) -> Participation | None:
+    own = claim.recruitment.submissions.filter(key=claim.key)
+    return Participation.objects.filter(submission__in=own).first()
+
+
+def check_door(claim: Claim) -> None:
+    """Spare the consent form to someone who would be turned away after it."""
+    if not _unpaid_sitting(claim) and not _is_promised(claim, is_verified=True):
+        admitting_lists(claim.recruitment.study, Participation.Kind.REAL)
+
+
+def admit(claim: Claim, arrival: Arrival) -> Participation:
+    """One submission has one participation, however often and from wherever it arrives."""
+    listed = _verify(claim)
+    with transaction.atomic():
+        claim = replace(claim, recruitment=(recruitment := lock_recruitment(claim.recruitment)))
+        if sitting := sitting_of(claim):
+            return sitting
+        if listed:
+            record_listing(recruitment, claim.posting, [listed])
+        submission = recruitment.submissions.filter(key=claim.key).first() or Submission(
+            recruitment=recruitment,
+            posting=claim.posting,
+            key=claim.key,
+            remote_id=claim.remote_id,
+            worker=claim.worker,
+            status=Status.ACTIVE,
+            created_at=timezone.now(),
+        )
+        if submission.status in (*_UNPAID, Status.REJECTED):
+            raise NotAdmittedError("ended")
+        if earlier := _unpaid_sitting(claim):
+            sitting, earlier.participation = earlier.participation, None
+            earlier.save(update_fields=["participation"])
+        else:
+            is_promised = _is_promised(claim, is_verified=submission.is_listed)
+            arrival = replace(arrival, identity=_identity(claim), is_promised=is_promised)
+            real, ticket = Participation.Kind.REAL, secrets.token_hex(16)
+            sitting = enrol_participant(
+                recruitment.study, kind=real, ticket=ticket, arrival=arrival
+            )
+        submission.participation, submission.site = sitting, claim.site
+        submission.save()
+        if recruitment.platform == MTURK and not (earlier or recruitment.study.has_batches):
+            place_order(recruitment, Kind.QUALIFY, submission, ordered_by=recruitment.published_by)
+        assert sitting
+        return sitting
+
+
+def _verify(claim: Claim) -> Listed | None:
+    """If Prolific cannot be asked, they come in; nobody is approved until it lists them."""
+    recruitment, pause = claim.recruitment, f"unasked/{claim.recruitment.key}"
+    if recruitment.platform != PROLIFIC or not claim.posting or cache.get(pause):
+        return None
+    if recruitment.submissions.filter(key=claim.key, is_listed=True).exists():
+        return None
+    try:
+        recruiter = recruiter_of(recruitment)
+        assert isinstance(recruiter, prolific.Prolific)
+        listed = recruiter.verify(claim.posting.remote_id, claim.remote_id, claim.worker)
+    except RecruiterError:
+        # Or a burst of arrivals would keep the server's threads waiting, and answers with them.
+        cache.set(pause, True, _UNASKED_SECONDS)
+        return None
+    if listed is None:
+        raise NotAdmittedError("bad_link")
+    return listed
+
+
+def _unpaid_sitting(claim: Claim) -> Submission | None:
+    """Their earlier work in this study, which they carry on if it was never paid for."""
+    recruitment, study = claim.recruitment, claim.recruitment.study
+    same = Submission.objects.filter(recruitment__study=study, worker=claim.worker)
+    theirs = [
+        each
+        for each in same.exclude(participation=None).select_related("recruitment")
+        if _pool(each.recruitment) == _pool(recruitment)
+    ]
+    for each in theirs:
+        is_paid = each.orders.filter(kind=Kind.APPROVE, state__in=Order.STANDING).exists()
+        if each.status in _UNPAID and not is_paid:
+            return each
+    if recruitment.settings.get("compensates") or (theirs and not study.has_batches):
+        raise NotAdmittedError("took_part")
+    return None
+
+
+def _is_promised(claim: Claim, *, is_verified: bool) -> bool:
+    """Whether a platform has given them a place that we offered. That holds if ours are full."""
+    recruitment, ended = claim.recruitment, claim.recruitment.ended_at
+    allowed = timedelta(minutes=recruitment.settings.get("allowed_minutes", 24 * 60))
+    is_late = has_api(recruitment) and ended and ended > timezone.now() - allowed
+    # Where the reply to publishing was lost, people arrive before we know of it.
+    is_opening = recruitment.state == State.DRAFT and recruitment.published_by
+    if recruitment.erased_at or not (recruitment.state in LIVE or is_late or is_opening):
+        raise NotAdmittedError("draft" if recruitment.state == State.DRAFT else "closed")
+    return claim.posting is not None and (is_verified or recruitment.platform == MTURK)
+
+
+def _pool(recruitment: Recruitment) -> str:
+    """Where an ID means one person. SONA's codes are those of sign-ups."""
+    return recruitment.key if recruitment.platform == SONA else name_of(recruitment).casefold()
+
+
+def _identity(claim: Claim) -> str:
+    """Prolific's and MTurk's IDs stay as they are, to match those that were typed elsewhere."""
+    is_plain = claim.recruitment.platform in (SONA, PANEL)
+    return f"{_pool(claim.recruitment)}/{claim.worker}" if is_plain else claim.worker
+
+
+def way_back(who: Claim | Submission, outcome: str) -> WayBack:
+    """``outcome`` is complete, declined, screened_out or refused."""
+    recruitment = who.recruitment
+    name, settings = name_of(recruitment), recruitment.settings
+    code = settings.get("codes", {}).get(outcome, "")
+    if recruitment.platform == SONA:
+        return WayBack(name, "credit" if outcome == "complete" else "")
+    if recruitment.platform == PANEL:
+        ids = {"id": quote(who.worker, ""), "submission": quote(who.remote_id, "")}
+        return WayBack(name, code=code, url=fill(settings["urls"].get(outcome, ""), **ids))
+    if recruitment.platform == MTURK and outcome == "complete":
+        site = mturk.allowed_site(who.site) or ""
+        return WayBack(name, "submit_to_finish", site=site, assignment=who.remote_id)
+    if not code:
+        return WayBack(name, "give_back")
+    return WayBack(name, code=code, url=prolific.completion_url(code))
+
+
+def way_back_from(sitting: Participation) -> WayBack | None:
+    """None for someone who came by the study's own link."""
+    submission = Submission.objects.filter(participation=sitting).select_related("recruitment")
+    is_out = sitting.stage == Participation.Stage.SCREENED_OUT
+    return next((way_back(s, "screened_out" if is_out else "complete") for s in submission), None)

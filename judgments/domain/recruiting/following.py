@@ -1,0 +1,194 @@
+"""Follow what happens on a platform: submissions, returns, time-outs and approvals."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from django.db import DatabaseError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from judgments.domain.exclusions import exclude_participant
+from judgments.domain.raters import digest
+from judgments.domain.recruiting.accounts import recruiter_of
+from judgments.domain.recruiting.budget import LIVE
+from judgments.domain.recruiting.orders import lock_recruitment, restate
+from judgments.domain.recruiting.payments import order_reward, record_reward
+from judgments.domain.recruiting.platforms import MTURK, PANEL, SONA, has_api, name_of
+from judgments.domain.recruiting.sending import LEASE, UNEXPECTED
+from judgments.domain.recruiting.standing import FINISHED, REVIEWS
+from judgments.integrations.recruiting.base import (
+    Listed,
+    RecruiterError,
+    RefusedError,
+    Snapshot,
+    State,
+    Status,
+)
+from judgments.models import Participation, Posting, Recruitment, Submission, User
+
+logger = logging.getLogger(__name__)
+
+OFTEN, AFTER_A_FAULT, SELDOM = timedelta(seconds=15), timedelta(minutes=1), timedelta(minutes=30)
+# MTurk approves by itself within 30 days, and Prolific after 21.
+_FOLLOWED_FOR = timedelta(days=35)
+_GRACE = timedelta(minutes=10)
+_GONE = (Status.RETURNED, Status.TIMED_OUT)
+
+
+def submission_key(recruitment: Recruitment, remote_id: str, worker: str) -> str:
+    return digest("submission", f"{recruitment.key}/{remote_id}/{worker}")
+
+
+def check_soon(recruitment: Recruitment) -> None:
+    Recruitment.objects.filter(pk=recruitment.pk).update(due_at=timezone.now())
+
+
+def check_next_recruitment() -> bool:
+    now, error = timezone.now(), ""
+    recruitment = Recruitment.objects.filter(due_at__lte=now).order_by("due_at").first()
+    if recruitment is None:
+        return False
+    own = Recruitment.objects.filter(pk=recruitment.pk)
+    if not own.filter(due_at=recruitment.due_at).update(due_at=now + LEASE):
+        return True
+    try:
+        _check(recruitment)
+    except RecruiterError as fault:
+        error = str(fault)
+    except DatabaseError:
+        raise
+    except Exception:
+        logger.exception("Could not check recruitment %s", recruitment.pk)
+        error = UNEXPECTED
+    own.update(error=error, **({} if error else {"checked_at": now}))
+    if recruitment := own.filter(due_at=now + LEASE).first():  # Unless it was woken meanwhile.
+        own.update(due_at=_next_check(recruitment))
+    return True
+
+
+def _next_check(recruitment: Recruitment) -> datetime | None:
+    now, ended = timezone.now(), recruitment.ended_at
+    if recruitment.erased_at or recruitment.state == State.DELETED:
+        return None
+    if ended and ended < now - _FOLLOWED_FOR and has_api(recruitment) and not recruitment.error:
+        return None
+    is_busy = recruitment.state in LIVE or (ended or recruitment.created_at) > now - timedelta(1)
+    return now + ((AFTER_A_FAULT if recruitment.error else OFTEN) if is_busy else SELDOM)
+
+
+def _check(recruitment: Recruitment) -> None:
+    if recruitment.erased_at:
+        return
+    is_followed = ~Q(state=State.DELETED) | Q(submissions__status=Status.UNKNOWN)
+    fault = None
+    for posting in recruitment.postings.filter(is_followed).exclude(remote_id="").distinct():
+        try:
+            snapshot = recruiter_of(recruitment).look(posting.remote_id, now := timezone.now())
+            _follow_posting(recruitment, posting, snapshot, now)
+        except RefusedError as refusal:  # The others' workers must not wait for this one.
+            fault = refusal
+    if not has_api(recruitment):
+        with transaction.atomic():
+            draw_consequences(lock_recruitment(recruitment))
+    if fault:
+        raise fault
+
+
+@transaction.atomic
+def _follow_posting(
+    recruitment: Recruitment, posting: Posting, snapshot: Snapshot, seen_at: datetime
+) -> None:
+    recruitment = lock_recruitment(recruitment)
+    if recruitment.erased_at or posting.orders.filter(settled_at__gt=seen_at).exists():
+        return  # What we saw is already out of date.
+    posting.refresh_from_db()
+    if snapshot.state == State.DELETED:
+        _note_deletion(recruitment, posting, seen_at)
+    posting.state, posting.label = snapshot.state or posting.state, snapshot.label[:40]
+    posting.places = snapshot.places or posting.places
+    posting.expires_at = snapshot.expires_at
+    posting.save()
+    if snapshot.reward_cents:  # A draft can be edited, and published, on Prolific's own site.
+        recruitment.reward_cents = snapshot.reward_cents
+        if State.DRAFT in (posting.state, recruitment.state):
+            recruitment.places = posting.places
+        recruitment.save(update_fields=["reward_cents", "places"])
+    record_listing(recruitment, posting, snapshot.submissions)
+    if recruitment.platform == MTURK:
+        # It never tells of a return, so what is not submitted in time, or by another, is over.
+        allowed = timedelta(minutes=recruitment.settings["allowed_minutes"]) + _GRACE
+        passed_on = Q(remote_id__in=[each.remote_id for each in snapshot.submissions])
+        over = posting.submissions.filter(Q(created_at__lt=seen_at - allowed) | passed_on)
+        time_out(over.filter(status=Status.ACTIVE))
+    restate(recruitment)
+    draw_consequences(recruitment)
+
+
+def _note_deletion(recruitment: Recruitment, posting: Posting, now: datetime) -> None:
+    has_expired = posting.expires_at and posting.expires_at < now
+    can_go = recruitment.platform == MTURK and (has_expired or posting.state == State.ENDED)
+    if not can_go and posting.state not in (State.DRAFT, State.DELETED):
+        raise RefusedError(
+            f"{name_of(recruitment)} does not find what was posted. Check under Accounts that the "
+            "credentials are those of the account that posted it."
+        )
+    posting.submissions.filter(status=Status.SUBMITTED).update(status=Status.UNKNOWN, label="")
+
+
+def record_listing(
+    recruitment: Recruitment, posting: Posting | None, listing: Sequence[Listed]
+) -> None:
+    """Take the platform's word on these submissions. The caller holds the study's lock."""
+    keyed = {submission_key(recruitment, row.remote_id, row.worker): row for row in listing}
+    known = {each.key: each for each in recruitment.submissions.filter(key__in=keyed)}
+    for key, row in keyed.items():
+        each = known.get(key) or Submission(
+            recruitment=recruitment,
+            key=key,
+            remote_id=row.remote_id[:100],
+            worker=row.worker[:100],
+            created_at=timezone.now(),
+        )
+        found = (row.status, row.label[:40], row.code[:100], True)
+        # An approval is final, so an older list cannot take it back.
+        if each.status == Status.APPROVED or found == (
+            *(each.status, each.label, each.code, each.is_listed),
+        ):
+            continue
+        each.status, each.label, each.code, each.is_listed = found
+        each.posting = posting
+        each.save()
+        if row.status == Status.APPROVED:
+            record_reward(recruitment, each, f"on {name_of(recruitment)}")
+        elif row.status in _GONE:
+            _free_place(each)
+
+
+def time_out(submissions: Iterable[Submission]) -> None:
+    for each in submissions:
+        each.status = Status.TIMED_OUT
+        each.save(update_fields=["status"])
+        _free_place(each)
+
+
+def _free_place(submission: Submission) -> None:
+    now = timezone.now()
+    Participation.objects.filter(submission=submission, expires_at__gt=now).update(expires_at=now)
+
+
+def draw_consequences(recruitment: Recruitment) -> None:
+    own, name = recruitment.submissions.filter(FINISHED), name_of(recruitment)
+    if recruitment.platform in (SONA, PANEL):  # They tell us nothing, so finishing is submitting.
+        own.filter(status=Status.ACTIVE).update(status=Status.SUBMITTED)
+    if recruitment.approves_finishers:
+        decided = recruitment.orders.filter(kind__in=REVIEWS).values("submission")
+        waiting = own.filter(status=Status.SUBMITTED).exclude(worker="").exclude(pk__in=decided)
+        for each in waiting:
+            by = recruitment.published_by or recruitment.settings["author"]
+            order_reward(recruitment, each, f"{by}, automatically")
+    # Once only: a researcher who has asked them can include them again.
+    for each in own.filter(status=Status.RETURNED).exclude(participation__exclusions__author=name):
+        assert each.participation
+        reason = "Returned their submission, which may withdraw their consent."
+        exclude_participant(each.participation, author=User(username=name), reason=reason)

@@ -1,0 +1,178 @@
+"""Open places on a platform: first their cost, and then, once that is confirmed, the orders."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from judgments.domain.readiness import review_study
+from judgments.domain.recruiting.accounts import asking, recruiter_of
+from judgments.domain.recruiting.budget import Holding, holdings, require_within_cap
+from judgments.domain.recruiting.offers import require_published
+from judgments.domain.recruiting.orders import lock_recruitment, place_order, withdraw
+from judgments.domain.recruiting.platforms import (
+    MTURK,
+    PROLIFIC,
+    has_api,
+    money,
+    offer_of,
+    require_same_address,
+)
+from judgments.integrations.recruiting.base import Kind, Quote, State
+from judgments.integrations.recruiting.mturk import MOST_ASSIGNMENTS
+from judgments.integrations.recruiting.prolific import HOURLY_CENTS
+from judgments.models import Order, Recruitment, Submission, User
+from sayso import InputError
+
+MAX_PLACES = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What a person confirms. ``places`` are those that open: the ``added``, and unfilled ones."""
+
+    added: int
+    places: int
+    quote: Quote
+    fee_cents: int
+    signature: str
+
+    @property
+    def is_short_of_funds(self) -> bool:
+        balance = self.quote.balance_cents
+        return balance is not None and balance < self.quote.total_cents
+
+
+def hourly_cents(recruitment: Recruitment) -> int:
+    return round(recruitment.reward_cents * 60 / recruitment.settings["minutes"])
+
+
+def pay_warning(recruitment: Recruitment) -> str:
+    """Prolific's rates, which it judges on the median of the real times, also stand for MTurk."""
+    if not has_api(recruitment) or recruitment.currency not in HOURLY_CENTS:
+        return ""
+    review, currency = review_study(recruitment.study), recruitment.currency
+    minutes = review.measured_minutes or max(recruitment.settings["minutes"], review.minutes)
+    hourly, (least, advised) = recruitment.reward_cents * 60 / minutes, HOURLY_CENTS[currency]
+    if hourly >= advised:
+        return ""
+    basis = "median" if review.measured_minutes else "expected"
+    rate = f"At the {basis} {minutes:.1f} minutes, this pays {money(int(hourly), currency)} an hour"
+    if hourly >= least:
+        return f"{rate}. Prolific recommends {money(advised, currency)}."
+    lacking = money(int(-(-least * minutes // 60)) - recruitment.reward_cents, currency)
+    return (
+        f"{rate}, under Prolific’s minimum wage of {money(least, currency)}. Each person would "
+        f"need {lacking} more, as a reward or a bonus."
+    )
+
+
+def estimate_opening(recruitment: Recruitment, added: int = 0) -> Estimate:
+    """For publishing a draft, for adding places, or without either for carrying on."""
+    places, signature = _plan(recruitment, added)
+    with asking():
+        quote = recruiter_of(recruitment).quote(offer_of(recruitment), max(places, 1))
+    fee = max(-(-quote.total_cents // max(places, 1)) - recruitment.reward_cents, 0)
+    quote = Quote(quote.total_cents * bool(places), quote.balance_cents, quote.currency)
+    return Estimate(added, places, quote, fee, f"{signature}/{quote.total_cents}")
+
+
+def _plan(recruitment: Recruitment, added: int) -> tuple[int, str]:
+    require_published(recruitment.study)
+    require_same_address(recruitment)
+    held, orders = holdings(recruitment), recruitment.orders.filter(submission=None)
+    if not has_api(recruitment) or recruitment.erased_at or recruitment.state == State.DELETED:
+        raise InputError("This offer cannot be opened. Make a new one.")
+    if orders.filter(state__in=Order.UNSETTLED).exclude(kind=Kind.CREATE, memo__has_key="blocked"):
+        raise InputError("An earlier order is still under way. Wait for it, or drop it.")
+    if recruitment.platform == PROLIFIC and orders.filter(kind=Kind.CREATE, state="failed"):
+        raise InputError("Prolific has not taken the draft. Change it, or send it again.")
+    if not 0 <= added <= MAX_PLACES - sum(each.planned for each in held):
+        raise InputError(f"An offer can have up to {MAX_PLACES:,} places.")
+    if recruitment.state == State.DRAFT:
+        places = recruitment.places
+    elif added and recruitment.platform == MTURK:
+        places = added
+    else:
+        places = added + sum(each.planned - each.held for each in _reopened(recruitment, held))
+    # With the number of orders in it, a confirmation counts once, however often it is sent.
+    return places, f"{orders.exclude(kind=Kind.CREATE, memo__has_key='blocked').count()}/{places}"
+
+
+def _reopened(recruitment: Recruitment, held: list[Holding]) -> list[Holding]:
+    posted = [each for each in held if each.posting.state not in (State.DRAFT, State.DELETED)]
+    if recruitment.platform == PROLIFIC:
+        return [each for each in posted if each.taken <= each.planned]
+    return [each for each in posted if each.taken < each.planned or each.is_offered]
+
+
+def open_places(recruitment: Recruitment, *, added: int = 0, confirmed: str, author: User) -> None:
+    """``confirmed`` is the signature of the estimate that the author saw."""
+    estimate = estimate_opening(recruitment, added)
+    with transaction.atomic():
+        recruitment = lock_recruitment(recruitment)
+        if confirmed != f"{_plan(recruitment, added)[1]}/{estimate.quote.total_cents}":
+            raise InputError(
+                "The cost or the offer has changed, so nothing was ordered. Look again."
+            )
+        if estimate.is_short_of_funds:
+            raise InputError("The account’s balance does not cover this. Add funds there first.")
+        recruitment.fee_cents = max(estimate.fee_cents, recruitment.fee_cents * bool(added))
+        recruitment.published_by = recruitment.published_by or author.username
+        recruitment.save(update_fields=["fee_cents", "published_by"])
+        opening = _open_hits if recruitment.platform == MTURK else _open_study
+        opening(recruitment, added, author.username)
+        require_within_cap(recruitment.study)
+
+
+def _open_study(recruitment: Recruitment, added: int, by: str) -> None:
+    posting = recruitment.postings.get()
+    if posting.state == State.DRAFT:
+        terms = {"cents": recruitment.reward_cents, "places": posting.places}
+        place_order(recruitment, Kind.PUBLISH, posting, ordered_by=by, **terms)
+        return
+    if added:
+        total = posting.places + added
+        place_order(recruitment, Kind.ADD_PLACES, posting, places=total, ordered_by=by)
+    if posting.state == State.ENDED or (posting.state == State.PAUSED and not added):
+        place_order(recruitment, Kind.RESUME, posting, ordered_by=by)
+
+
+def _open_hits(recruitment: Recruitment, added: int, by: str) -> None:
+    if recruitment.state == State.DRAFT:
+        added = recruitment.places
+        for failed in recruitment.orders.filter(kind=Kind.CREATE, state=Order.State.FAILED):
+            withdraw(failed)
+        Recruitment.objects.filter(pk=recruitment.pk).update(state=State.DRAFT, ended_at=None)
+        _order_qualifications(recruitment, by)
+    elif not added:
+        until = timezone.now() + timedelta(days=recruitment.settings["days"])
+        for each in _reopened(recruitment, holdings(recruitment)):
+            place_order(recruitment, Kind.RESUME, each.posting, until=until, ordered_by=by)
+
+    lasting = timezone.now() + timedelta(hours=1)
+    for hit in recruitment.postings.filter(state=State.OPEN, expires_at__gt=lasting):
+        if (more := min(added, MOST_ASSIGNMENTS - hit.places)) > 0:
+            place_order(recruitment, Kind.ADD_PLACES, hit, places=hit.places + more, ordered_by=by)
+            added -= more
+    for start in range(0, added, MOST_ASSIGNMENTS):
+        places = min(MOST_ASSIGNMENTS, added - start)
+        hit = recruitment.postings.create(state=State.DRAFT, places=places)
+        place_order(recruitment, Kind.CREATE, hit, places=places, ordered_by=by)
+
+
+def _order_qualifications(recruitment: Recruitment, by: str) -> None:
+    """Its holders are kept out; or, from a HIT that compensates, everyone else is."""
+    if not recruitment.qualification:
+        place_order(recruitment, Kind.SET_UP, ordered_by=by)
+    settings, study = recruitment.settings, recruitment.study
+    if "compensates" in settings:
+        people = Submission.objects.filter(pk__in=settings["compensates"])
+    else:
+        people = Submission.objects.filter(
+            recruitment__study__in=[*settings["blocks"], *[study.pk] * (not study.has_batches)],
+            recruitment__platform=MTURK,
+        )
+    for submission in {each.worker: each for each in people.exclude(worker="")}.values():
+        place_order(recruitment, Kind.QUALIFY, submission, ordered_by=by)

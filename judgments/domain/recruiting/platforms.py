@@ -1,0 +1,105 @@
+"""The platforms, and the address by which their participants reach a study."""
+
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from judgments.integrations.recruiting import prolific
+from judgments.integrations.recruiting.base import Offer
+from judgments.models import Recruitment
+from sayso import InputError
+
+PROLIFIC, PROLIFIC_LINK, MTURK, SONA, PANEL = "prolific", "prolific_link", "mturk", "sona", "panel"
+_PRIVATE_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+_SIGNS = {"GBP": "£", "USD": "$", "EUR": "€"}
+
+
+@dataclass(frozen=True, slots=True)
+class Platform:
+    """With an API, Sayso posts the study and pays; otherwise the researcher does, or SONA."""
+
+    name: str
+    title: str
+    has_api: bool = False
+
+
+PLATFORMS = {
+    PROLIFIC: Platform("Prolific", "Prolific", has_api=True),
+    PROLIFIC_LINK: Platform("Prolific", "Prolific, by link"),
+    SONA: Platform("SONA", "SONA"),
+    PANEL: Platform("", "Another panel"),
+    MTURK: Platform("MTurk", "Mechanical Turk", has_api=True),
+}
+
+
+def has_api(recruitment: Recruitment) -> bool:
+    return PLATFORMS[recruitment.platform].has_api
+
+
+def name_of(recruitment: Recruitment) -> str:
+    return PLATFORMS[recruitment.platform].name or recruitment.settings["name"]
+
+
+def title_of(recruitment: Recruitment) -> str:
+    if recruitment.settings.get("compensates"):
+        return "Mechanical Turk, compensation"
+    return recruitment.settings.get("name") or PLATFORMS[recruitment.platform].title
+
+
+def money(cents: int, currency: str) -> str:
+    """
+    >>> money(123450, "GBP"), money(5, "CHF")
+    ('£1,234.50', 'CHF 0.05')
+    """
+    return f"{_SIGNS.get(currency, f'{currency} ')}{cents / 100:,.2f}".strip()
+
+
+def public_address() -> str:
+    address = urlsplit(settings.PUBLIC_URL)
+    if address.scheme != "https" or not _is_public(address.hostname or ""):
+        raise InputError(
+            "Participants from a platform need a public HTTPS address, and this server has none. "
+            "Put Sayso behind a tunnel or a proxy, and start it with that address, as in "
+            "SAYSO_PUBLIC_URL=https://judgments.example.org."
+        )
+    return str(settings.PUBLIC_URL)
+
+
+def _is_public(host: str) -> bool:
+    try:
+        return ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.endswith(_PRIVATE_NAMES)
+
+
+def require_same_address(recruitment: Recruitment) -> None:
+    if public_address() != (old := recruitment.settings["address"]):
+        raise InputError(
+            f"This offer sends people to {old}, which is no longer this server’s address. Start "
+            "Sayso with that SAYSO_PUBLIC_URL again, or make a new offer."
+        )
+
+
+def link_of(recruitment: Recruitment) -> str:
+    """With the placeholders that the platform fills in. MTurk and most panels append theirs."""
+    own, slug = recruitment.settings, recruitment.study.slug
+    filled_in = {
+        PROLIFIC: prolific.PLACEHOLDERS,
+        PROLIFIC_LINK: prolific.PLACEHOLDERS,
+        SONA: "survey_code=%SURVEY_CODE%",
+        PANEL: own.get("placeholder") and f"{own['id_parameter']}={own['placeholder']}",
+    }.get(recruitment.platform)
+    return f"{own['address']}/s/{slug}/?via={recruitment.key}" + f"&{filled_in}" * bool(filled_in)
+
+
+def offer_of(recruitment: Recruitment) -> Offer:
+    return Offer(
+        recruitment.key,
+        recruitment.settings.get("title", ""),
+        link_of(recruitment),
+        recruitment.reward_cents,
+        recruitment.settings,
+        recruitment.qualification,
+    )

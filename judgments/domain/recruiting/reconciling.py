@@ -1,0 +1,87 @@
+"""Reconcile Prolific's export with our records, for a study that recruits by link alone."""
+
+from django.db import transaction
+from django.utils import timezone
+
+from judgments.domain.recruiting.following import (
+    draw_consequences,
+    record_listing,
+    submission_key,
+    time_out,
+)
+from judgments.domain.recruiting.orders import lock_recruitment
+from judgments.domain.recruiting.platforms import PROLIFIC_LINK
+from judgments.domain.recruiting.standing import FINISHED
+from judgments.integrations.recruiting import prolific
+from judgments.integrations.recruiting.base import Listed, Status
+from judgments.models import Recruitment
+from sayso import InputError
+from sayso.io.columns import plain
+from sayso.io.files import MEGABYTE, Upload, load, open_documents
+from sayso.wording import listed
+
+MAX_BYTES = 20 * MEGABYTE
+_MAX_ROWS = 20_000
+# Each with the name that older exports had.
+_COLUMNS = {
+    "Submission id": "sessionid",
+    "Participant id": "",
+    "Status": "",
+    "Completion code": "enteredcode",
+}
+
+
+def read_export(file: Upload) -> list[Listed]:
+    """Its demographic columns are not read."""
+    from sayso.io.table import read_table
+
+    documents = open_documents(load(file, MAX_BYTES), max_bytes=4 * MAX_BYTES, notices=[])
+    if len(documents) != 1:
+        raise InputError(f"{file.name} must hold one table. Upload it as Prolific gives it.")
+    cells = read_table(documents[0]).cells
+    known = {plain(column): column for column in cells}
+    found = {
+        name: known.get(plain(name)) or (old and known.get(old)) for name, old in _COLUMNS.items()
+    }
+    if lacking := [name for name in list(_COLUMNS)[:3] if not found[name]]:
+        raise InputError(
+            f"{file.name} has no column {listed(lacking)}. Upload the file that “Download "
+            "demographic data” gives on Prolific."
+        )
+    if len(cells) > _MAX_ROWS:
+        raise InputError(f"{file.name} has over {_MAX_ROWS:,} rows. Split it up.")
+    rows, problems = [], []
+    for number, row in cells.iterrows():
+        session, worker, label, code = (row[c].strip() if c else "" for c in found.values())
+        session, worker = session.lower(), worker.lower()
+        if not (prolific.ID.fullmatch(session) and prolific.ID.fullmatch(worker) and label):
+            problems.append(
+                f"Row {number}: it needs a status, and two IDs of 24 letters and digits."
+            )
+        rows.append(Listed(session, worker, prolific.status_of(label), label, code))
+    if problems:
+        raise InputError(
+            "Nothing was changed. A spreadsheet can damage IDs, so download the file again.",
+            problems,
+        )
+    return rows
+
+
+def reconcile_export(recruitment: Recruitment, file: Upload) -> int:
+    rows = read_export(file)
+    with transaction.atomic():
+        recruitment = lock_recruitment(recruitment)
+        if recruitment.platform != PROLIFIC_LINK or recruitment.erased_at:
+            raise InputError("This offer takes no export.")
+        keys = [submission_key(recruitment, row.remote_id, row.worker) for row in rows]
+        if not recruitment.submissions.filter(key__in=keys).exists():
+            raise InputError(
+                f"Nobody in {file.name} has arrived by this link, so nothing was changed. Check "
+                "that it is this study’s export, and that Prolific has the link on this page."
+            )
+        record_listing(recruitment, None, rows)
+        time_out(recruitment.submissions.filter(FINISHED, is_listed=False, status=Status.ACTIVE))
+        draw_consequences(recruitment)
+        settings = recruitment.settings | {"reconciled": timezone.now().date().isoformat()}
+        Recruitment.objects.filter(pk=recruitment.pk).update(settings=settings)
+    return len(rows)

@@ -1,0 +1,115 @@
+"""Reconcile a platform's submissions with our answers: where each person stands."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Value, When
+
+from judgments.domain.coverage import outlook_for, view_coverage
+from judgments.domain.places import status_filters
+from judgments.domain.recruiting.budget import holdings
+from judgments.domain.recruiting.platforms import PROLIFIC_LINK
+from judgments.integrations.recruiting.base import Kind, Status
+from judgments.models import Order, Participation, Recruitment, Submission
+
+FINISHED = Q(participation__finished_at__isnull=False)
+UNSUBMITTED = FINISHED & Q(status=Status.TIMED_OUT)
+REVIEWS = (Kind.APPROVE, Kind.REJECT, Kind.ASK_RETURN)
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """``advice`` is given where a person should look."""
+
+    title: str
+    when: Q
+    advice: str = ""
+
+
+# The first that fits applies. Exclusion from the analysis has no part in any.
+STANDINGS = {
+    "paid": Standing("Paid", FINISHED & Q(status=Status.APPROVED)),
+    "paid_without_data": Standing(
+        "Paid without data",
+        Q(status=Status.APPROVED),
+        "They were approved, but have not finished here.",
+    ),
+    "rejected": Standing("Rejected", Q(status=Status.REJECTED)),
+    "ordered": Standing("Decision on its way", Q(is_ordered=True)),
+    "asked": Standing("Asked to return", Q(is_asked=True, status=Status.SUBMITTED)),
+    "to_pay": Standing(
+        "To approve",
+        FINISHED & Q(status=Status.SUBMITTED),
+        "They have finished, and wait to be paid.",
+    ),
+    "screened_out": Standing(
+        "Screened out, and submitted",
+        Q(status=Status.SUBMITTED, participation__stage=Participation.Stage.SCREENED_OUT),
+        "Approve them, or pay a bonus for their time and ask for a return.",
+    ),
+    "without_data": Standing(
+        "Submitted without data",
+        Q(status=Status.SUBMITTED),
+        "They have not finished here. The platform approves them in time, unless you decide.",
+    ),
+    "unsubmitted": Standing(
+        "Data without a submission",
+        UNSUBMITTED,
+        "They finished, but ran out of time or never submitted, and have not been paid.",
+    ),
+    "withdrawn": Standing(
+        "Finished, but returned",
+        FINISHED & Q(status=Status.RETURNED),
+        "A return may withdraw consent, so they are excluded from the analysis. They are not paid.",
+    ),
+    "unknown": Standing(
+        "Unknown status", Q(status=Status.UNKNOWN), "Look them up on the platform’s own site."
+    ),
+    "finished": Standing("Finished, not yet submitted", FINISHED & Q(status=Status.ACTIVE)),
+    "started": Standing("Started", Q(status=Status.ACTIVE)),
+    "left": Standing("Left", Q(pk__isnull=False)),
+}
+
+
+def with_standing(submissions: QuerySet[Submission]) -> QuerySet[Any]:
+    """Each gets a ``standing``, which is a key of `STANDINGS`."""
+    orders = Order.objects.filter(submission=OuterRef("pk"))
+    cases = (When(each.when, then=Value(name)) for name, each in STANDINGS.items())
+    return submissions.alias(
+        is_ordered=Exists(orders.filter(kind__in=REVIEWS, state__in=Order.UNSETTLED)),
+        is_asked=Exists(orders.filter(kind=Kind.ASK_RETURN, state=Order.State.DONE)),
+    ).annotate(standing=Case(*cases))
+
+
+def standing_as(recruitment: Recruitment, name: str) -> QuerySet[Submission]:
+    return with_standing(recruitment.submissions.all()).filter(standing=name)
+
+
+def count_standings(recruitment: Recruitment) -> dict[str, int]:
+    rows = with_standing(recruitment.submissions.all()).values_list("standing")
+    counts = dict(rows.annotate(Count("pk")).order_by())
+    return {name: counts[name] for name in STANDINGS if name in counts}
+
+
+def approval_list(recruitment: Recruitment) -> list[str]:
+    """Whom to approve on the platform's own site. Prolific's IDs are those of submissions."""
+    column = "remote_id" if recruitment.platform == PROLIFIC_LINK else "worker"
+    return list(
+        standing_as(recruitment, "to_pay").exclude(worker="").values_list(column, flat=True)
+    )
+
+
+def places_lacking(recruitment: Recruitment) -> int:
+    """How many places to add, to make up for those that gave no usable data."""
+    study, held = recruitment.study, holdings(recruitment)
+    if recruitment.settings.get("compensates"):
+        return 0
+    unfilled = sum(each.held - each.taken for each in held)
+    if study.has_batches:
+        return max(outlook_for(study, view_coverage(study, "real"), 0).sittings - unfilled, 0)
+    usable = Participation.objects.filter(status_filters()["finished"], study=study, kind="real")
+    working = recruitment.submissions.filter(status=Status.ACTIVE).exclude(FINISHED).count()
+    if study.places:
+        return max(study.places - usable.count() - working - unfilled, 0)
+    own = usable.filter(submission__recruitment=recruitment).count()
+    return max(recruitment.places - own - working - unfilled, 0)

@@ -1,0 +1,1 @@
+"""Services that send participants, and pay them."""

@@ -1,0 +1,255 @@
+"""Prolific, through its API."""
+
+import re
+from datetime import datetime
+from html import escape
+from typing import Any
+
+from judgments.integrations.recruiting.base import (
+    Applied,
+    Call,
+    Kind,
+    Listed,
+    MissingError,
+    NotNowError,
+    Offer,
+    Quote,
+    Recruiter,
+    RefusedError,
+    Snapshot,
+    State,
+    Status,
+    UnclearError,
+    in_units,
+    setting,
+)
+from judgments.integrations.recruiting.prolific_api import Api, part
+
+ID = re.compile(r"[0-9a-f]{24}")
+PLACEHOLDERS = "&".join(f"{n}={{{{%{n}%}}}}" for n in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
+# The least and the recommended pay for an hour.
+HOURLY_CENTS = {"GBP": (600, 900), "USD": (800, 1200)}
+SHORTEST_REJECTION = 100
+_VERIFY_SECONDS = 3
+_STATUSES = {
+    **dict.fromkeys(["RESERVED", "ACTIVE"], Status.ACTIVE),
+    "AWAITING REVIEW": Status.SUBMITTED,
+    "APPROVED": Status.APPROVED,
+    "REJECTED": Status.REJECTED,
+    "RETURNED": Status.RETURNED,
+    "TIMED OUT": Status.TIMED_OUT,
+    "SCREENED OUT": Status.SCREENED_OUT,
+}
+_STATES = {
+    "UNPUBLISHED": State.DRAFT,
+    **dict.fromkeys(["SCHEDULED", "PUBLISHING", "ACTIVE"], State.OPEN),
+    "PAUSED": State.PAUSED,
+    **dict.fromkeys(["AWAITING REVIEW", "COMPLETED"], State.ENDED),
+}
+# Each action, and the states in which it is no longer needed.
+_TRANSITIONS = {
+    Kind.PUBLISH: ("PUBLISH", {State.OPEN, State.PAUSED, State.ENDED}),
+    Kind.PAUSE: ("PAUSE", {State.PAUSED, State.ENDED}),
+    Kind.RESUME: ("START", {State.OPEN}),
+    Kind.STOP: ("STOP", {State.ENDED, State.DRAFT}),
+}
+
+
+def status_of(label: str) -> Status:
+    return _STATUSES.get(re.sub("[-_]", " ", label.strip().upper()), Status.UNKNOWN)
+
+
+def completion_url(code: str) -> str:
+    return f"{setting('PROLIFIC_SITE', 'https://app.prolific.com')}/submissions/complete?cc={code}"
+
+
+class Prolific(Recruiter):
+    name = "Prolific"
+
+    def __init__(self, token: str) -> None:
+        self._api = Api(token)
+
+    def check(self) -> None:
+        part(self._api("GET", "users/me/"), "id", str)
+
+    def projects(self) -> dict[str, str]:
+        """Their names, by "workspace/project"."""
+        return {
+            f"{part(space, 'id', str)}/{part(project, 'id', str)}": (
+                f"{space.get('title')}: {project.get('title')}"
+            )
+            for space in self._all("workspaces/")
+            for project in self._all(f"workspaces/{part(space, 'id', str)}/projects/")
+        }
+
+    def _all(self, path: str) -> list[Any]:
+        return part(self._api("GET", path, params={"limit": 200}), "results", list)
+
+    def quote(self, offer: Offer, places: int) -> Quote:
+        wallet = self._api("GET", f"workspaces/{offer.settings['workspace']}/balance/")
+        asked = {"reward": offer.reward_cents, "total_available_places": places}
+        total = part(self._api("POST", "study-cost-calculator/", asked), "total_cost", int)
+        currency = part(wallet, "currency_code", str)
+        return Quote(total, wallet.get("available_balance"), currency)
+
+    def look(self, posting: str, now: datetime) -> Snapshot:
+        try:
+            study = self._study(posting)
+        except MissingError:
+            return Snapshot(State.DELETED, "deleted")
+        # Rows shift between pages, so one may come twice, or only with the next look.
+        rows = {part(r, "id", str): r for r in self._api.rows("submissions/", study=posting)}
+        return Snapshot(
+            _state(study),
+            study["status"],
+            part(study, "total_available_places", int),
+            part(study, "reward", int),
+            submissions=[_listed(row, "participant_id", "study_code") for row in rows.values()],
+        )
+
+    def verify(self, posting: str, submission: str, worker: str) -> Listed | None:
+        """None unless this person has this submission, in this study."""
+        try:
+            row = self._api("GET", f"submissions/{submission}/", timeout=_VERIFY_SECONDS)
+        except MissingError:
+            return None
+        found = _listed(row, "participant", "entered_code")
+        is_ours = posting in (row.get("study_id"), row.get("parent_study_id"))
+        return found if is_ours and found.worker == worker else None
+
+    def may_repeat(self, kind: Kind) -> bool:
+        return kind != Kind.BONUS
+
+    def prepare(self, call: Call) -> dict[str, Any]:
+        if call.kind == Kind.PUBLISH:
+            study = self._study(call.posting)
+            found = (part(study, key, int) for key in ("reward", "total_available_places"))
+            if tuple(found) != (call.cents, call.places):
+                raise RefusedError(
+                    "The reward or the places were changed on Prolific. Confirm the new cost."
+                )
+        if call.kind == Kind.APPROVE and self._status(call) == Status.ACTIVE:
+            raise NotNowError("They have not yet submitted on Prolific.")
+        return self._prepare_bonus(call) if call.kind == Kind.BONUS else call.memo
+
+    def _prepare_bonus(self, call: Call) -> dict[str, Any]:
+        """This pays nothing. Unlike a reward, the amount goes in whole units."""
+        line = f"{call.submission},{in_units(call.cents)}"
+        asked = {"study_id": call.posting, "csv_bonuses": line}
+        batch = self._api("POST", "submissions/bonus-payments/", asked)
+        if (amount := part(batch, "amount", int)) != call.cents:
+            raise RefusedError(f"Prolific would pay {in_units(amount)} instead, so nothing was.")
+        return {
+            "batch": part(batch, "id", str),
+            "fee_cents": max(part(batch, "total_amount", int) - amount, 0),
+            "before": max(self._count_bonuses(call), call.paid_before),
+        }
+
+    def send(self, call: Call) -> Applied | None:
+        study, submission = f"studies/{call.posting}/", f"submissions/{call.submission}/"
+        match call.kind:
+            case Kind.CREATE:
+                return Applied(part(self._api("POST", "studies/", _draft(call)), "id", str))
+            case Kind.DELETE:
+                self._api("DELETE", study)
+            case Kind.ADD_PLACES:
+                self._api("PATCH", study, {"total_available_places": call.places})
+            case Kind.APPROVE:
+                reply = self._api("POST", f"{submission}transition/", {"action": "APPROVE"})
+                # It can answer 200 and leave the submission as it was.
+                if status_of(part(reply, "status", str)) in (Status.TIMED_OUT, Status.RETURNED):
+                    raise RefusedError("Prolific’s API does not approve this. Do so on its site.")
+            case Kind.REJECT:
+                reason = {"message": call.text, "rejection_category": "OTHER"}
+                self._api("POST", f"{submission}transition/", {"action": "REJECT"} | reason)
+            case Kind.ASK_RETURN:
+                reasons = {"request_return_reasons": [call.text]}
+                self._api("POST", f"{submission}request-return/", reasons)
+                return Applied()
+            case Kind.BONUS:
+                self._api("POST", f"bulk-bonus-payments/{call.memo['batch']}/pay/", {})
+            case _:
+                self._api("POST", f"{study}transition/", {"action": _TRANSITIONS[call.kind][0]})
+        return None
+
+    def find(self, call: Call) -> Applied | None:
+        match call.kind:
+            case Kind.CREATE:
+                drafts = self._api.rows(f"projects/{call.offer.settings['project']}/studies/")
+                own = (d for d in drafts if call.token in (d.get("internal_name") or ""))
+                return next((Applied(part(draft, "id", str)) for draft in own), None)
+            case Kind.DELETE:
+                try:
+                    is_done = not self._study(call.posting)
+                except MissingError:
+                    is_done = True
+            case Kind.ADD_PLACES:
+                study = self._study(call.posting)
+                is_done = part(study, "total_available_places", int) >= call.places
+            case Kind.APPROVE:
+                is_done = self._status(call) == Status.APPROVED
+            case Kind.REJECT:
+                is_done = self._status(call) == Status.REJECTED
+            case Kind.ASK_RETURN:
+                is_done = bool(self._submission(call).get("return_requested"))
+            case Kind.BONUS:
+                is_done = "before" in call.memo and self._count_bonuses(call) > call.memo["before"]
+            case _:
+                if (state := _state(study := self._study(call.posting))) is None:
+                    raise UnclearError(f"Prolific has the study as “{study['status'][:40]}”.")
+                is_done = state in _TRANSITIONS[call.kind][1]
+        return Applied() if is_done else None
+
+    def _study(self, posting: str) -> dict[str, Any]:
+        part(study := self._api("GET", f"studies/{posting}/"), "status", str)
+        return dict(study)
+
+    def _submission(self, call: Call) -> dict[str, Any]:
+        part(row := self._api("GET", f"submissions/{call.submission}/"), "status", str)
+        return dict(row)
+
+    def _status(self, call: Call) -> Status:
+        return status_of(self._submission(call)["status"])
+
+    def _count_bonuses(self, call: Call) -> int:
+        return part(self._submission(call), "bonus_payments", list).count(call.cents)
+
+
+def _state(study: dict[str, Any]) -> State | None:
+    return _STATES.get(study["status"].replace("_", " "))
+
+
+def _listed(row: Any, worker: str, code: str) -> Listed:
+    label = part(row, "status", str)
+    return Listed(
+        part(row, "id", str), part(row, worker, str), status_of(label), label, row.get(code) or ""
+    )
+
+
+def _draft(call: Call) -> dict[str, Any]:
+    offer, settings = call.offer, call.offer.settings
+    review = {"action": "MANUALLY_REVIEW"}
+    give_back = {"action": "REQUEST_RETURN", "return_reason": "You chose not to take part."}
+    codes = {
+        "complete": ("COMPLETED", review),
+        "declined": ("NO_CONSENT", give_back),
+        "screened_out": ("DID_NOT_QUALIFY", review),
+    }
+    blocked = {"filter_id": "previous_studies_blocklist", "selected_values": call.memo["blocked"]}
+    return {
+        "name": offer.title,
+        # Creation has no idempotency key, so this is how a draft is found again.
+        "internal_name": f"Sayso {call.token}",
+        "description": "".join(f"<p>{escape(p)}</p>" for p in settings["description"].splitlines()),
+        "project": settings["project"],
+        "external_study_url": offer.link,
+        "prolific_id_option": "url_parameters",
+        "completion_codes": [
+            {"code": settings["codes"][outcome], "code_type": kind, "actions": [action]}
+            for outcome, (kind, action) in codes.items()
+        ],
+        "total_available_places": call.places,
+        "estimated_completion_time": settings["minutes"],
+        "reward": offer.reward_cents,
+        "filters": [blocked] if call.memo["blocked"] else [],
+    }
