@@ -21,5 +21,5 @@ del os.environ["SAYSO_DATABASE_URL"]  # Commands that tests start get a SQLite f
 _name = f"test_sayso_{os.getpid()}" if _database_url else f"{_folder}/test.sqlite3"
 DATABASES["default"]["TEST"] = {"NAME": _name}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-# Unless a test starts a fake, a call to a platform fails on the spot instead of leaving the machine.
+# Unless a test starts a fake, a call to a platform fails without leaving the machine.
 os.environ.update({f"SAYSO_{name}_URL": "unset" for name in ("PROLIFIC", "MTURK", "SONA")})

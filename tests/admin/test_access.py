@@ -5,6 +5,7 @@ from django.test import Client
 
 import sayso
 from judgments.admin.site import ROUTES
+from judgments.domain.recruiting.offers import create_recruitment
 from judgments.models import Job, Membership, Study, User
 from tests.factories import enrol, finish, make_study
 
@@ -12,14 +13,17 @@ OWNED = [route for route in ROUTES if "<" in route]
 
 
 @pytest.fixture
-def urls(project):
-    study = make_study(project)
+def urls(project, settings):
+    study, settings.PUBLIC_URL = make_study(project), "https://sayso.example.org"
+    author = project.memberships.get().user
+    offer = create_recruitment(study, "prolific_link", author=author, settings={})
     finish(enrol(study))
     result = sayso.power(sayso.Assumptions(1), participants=[4], items=[4], simulations=10)
     stored = json.dumps(result.to_dict())
     job = Job.objects.create(kind="power", project=project, state="done", result=stored)
     keys = {
         "jobs": job.pk,
+        "recruitments": offer.pk,
         "projects": project.pk,
         "datasets": study.dataset_id,
         "studies": study.slug,
@@ -38,7 +42,17 @@ def test_the_owner_reaches_every_page(owner, urls):
     statuses = {url: owner.get(url, follow=True).status_code for url in urls}
 
     only_post = {url.split("/")[-2] for url, status in statuses.items() if status != 200}
-    assert only_post == {"cancel", "resume", "publish", "pause", "close", "recordings", "send"}
+    assert only_post == {
+        "cancel",
+        "resume",
+        "publish",
+        "pause",
+        "close",
+        "recordings",
+        "send",
+        "decide",
+        "orders",
+    }
 
 
 def test_nobody_signed_out_reaches_any(client, urls):

@@ -143,9 +143,10 @@ class FakeMTurk(Service):
             hit = self.hits.get(each["HITId"])
             if not each["AssignmentStatus"] and each["Deadline"] < self._now:
                 self.leave(key)
-            elif each["AssignmentStatus"] == "Submitted":
-                if self._now > each["SubmitTime"] + hit["AutoApprovalDelayInSeconds"]:
-                    self._pay_reward(each)
+            elif each["AssignmentStatus"] == "Submitted" and (
+                self._now > each["SubmitTime"] + hit["AutoApprovalDelayInSeconds"]
+            ):
+                self._pay_reward(each)
         for key in [
             k for k, hit in self.hits.items() if self._now > hit["CreationTime"] + 120 * _DAY
         ]:
@@ -167,11 +168,9 @@ class FakeMTurk(Service):
             return 404, "<h1>No</h1>"
         link = self.preview_link(next(iter(self.hits.values())))
         link = self.accept(request.query["worker"])[1] if request.path == "/accept" else link
-        frame = 'sandbox="allow-forms allow-scripts allow-same-origin" width="900" height="600"'
-        return (
-            200,
-            f'<a href="/accept?worker=AWORKER1">Accept</a><iframe {frame} src="{escape(link)}"></iframe>',
-        )
+        frame = f'sandbox="allow-forms allow-scripts allow-same-origin" src="{escape(link)}"'
+        accept = '<a href="/accept?worker=AWORKER1">Accept</a>'
+        return 200, f'{accept}<br><iframe width="900" height="600" {frame}></iframe>'
 
     # The API.
 

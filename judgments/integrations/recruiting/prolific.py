@@ -128,6 +128,9 @@ class Prolific(Recruiter):
                 raise RefusedError(
                     "The reward or the places were changed on Prolific. Confirm the new cost."
                 )
+        is_halting = call.kind in (Kind.PAUSE, Kind.STOP)
+        if is_halting and self._study(call.posting)["status"] == "PUBLISHING":
+            raise NotNowError("Prolific is still publishing the study.")
         if call.kind == Kind.APPROVE and self._status(call) == Status.ACTIVE:
             raise NotNowError("They have not yet submitted on Prolific.")
         return self._prepare_bonus(call) if call.kind == Kind.BONUS else call.memo
