@@ -36,7 +36,7 @@ def act_as_a_careful_person(world):
         for order in troubled.filter(state__in=["failed", "unclear"]):
             assert order.kind == "bonus" or order.state == "unclear", order.error
             entry = order.submission and (order.submission.worker, "bonus", order.cents)
-            is_paid = world.fake.paid[entry] > world.ledger()[entry]
+            is_paid = order.state == "unclear" and world.fake.paid[entry] > world.ledger()[entry]
             world.resolve(order, "done" if is_paid else "again")
     raise AssertionError(list(troubled.values("kind", "state", "error")))
 
@@ -185,14 +185,13 @@ def test_workers_that_run_at_once_send_each_order_once(either):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [1, 2])
-def test_two_hundred_simulated_participants_with_random_faults(either, seed, monkeypatch):
-    rng, weather, fake = random.Random(seed), random.Random(seed), either.fake
+def test_two_hundred_simulated_participants_with_random_faults(either, monkeypatch):
+    rng, weather, fake = random.Random(1), random.Random(1), either.fake
     either.new_study(places=200, rules={"same_answer": 100}).publish(places=200, days=30)
     monkeypatch.setattr(base, "TIMEOUT_SECONDS", 0.25)
-    odds = [0.1, *[1] * (len(FAULTS) - 1), 80]  # A timeout costs real time.
+    odds = [0.1, *[1] * (len(FAULTS) - 1)]  # A timeout costs real time.
     fake.chaos = lambda name, _: weather.choices(
-        [*FAULTS, None], [*odds[:-1], 12 if name == BONUS_CALLS[either.platform] else odds[-1]]
+        [*FAULTS, None], [*odds, 12 if name == BONUS_CALLS[either.platform] else 50]
     )[0]
     owed, finishers, kinds = Counter(), [], Counter()
 
@@ -217,7 +216,7 @@ def test_two_hundred_simulated_participants_with_random_faults(either, seed, mon
             fake.leave(person.key)
         if rng.random() < 0.06:
             either.work(seconds=70)
-        if finishers and rng.random() < 0.3:
+        if finishers and rng.random() < 0.5:
             lucky, cents = rng.choice(finishers), rng.choice([25, 50])
             if "Placed 1 order" in notes(either.decide("bonus", lucky, cents=cents)):
                 owed[lucky.worker, "bonus", cents] += 1

@@ -11,7 +11,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from judgments.integrations.recruiting import base
 from judgments.models import Order, Participation, Recruitment
 from tests.fakes.service import FAULTS, SECRET
-from tests.recruiting.world import ADDRESS, Person, notes
+from tests.recruiting.world import ADDRESS, FORMS, Person, notes
 
 HEADER = "Submission id,Participant id,Status,Time taken,Completion code,Age"
 
@@ -200,7 +200,7 @@ def test_a_panel_gets_its_people_back_by_the_address_for_their_outcome(world_on)
         "who=a%40b.c visit=7 how=complete",
         "who=3 visit= how=refused",
     ]
-    assert visitor(world, "a%40b.c&v=8").consent().sitting == people[0].sitting
+    assert "already taken part" in visitor(world, "a%40b.c&v=8").open().text
     assert world.work().page().context["approvals"] == "a@b.c"
 
 
@@ -210,3 +210,47 @@ def test_a_panels_address_must_be_https_and_connect_has_a_preset(world_on):
 
     page = world.owner.get(f"/admin/studies/{world.study.slug}/offer/?platform=connect")
     assert page.context["form"]["id_parameter"].value() == "participantId"
+
+
+def test_a_panels_later_visit_carries_on_and_is_the_one_that_is_credited(world_on):
+    back = {"url_complete": "https://panel.example/?v={submission}", "submission_parameter": "v"}
+    world = world_on("panel").publish(placeholder="[pid]", **back)
+    first, second = visitor(world, "u&v=1").consent(), visitor(world, "u&v=2").consent()
+
+    assert first.sitting == second.sitting
+    assert "panel.example/?v=2" in second.finish().open().text
+
+
+def test_a_closed_link_is_not_got_round_by_the_plain_one(linked):
+    person = from_prolific(linked, 1)
+    person.link = re.sub(r"via=\w+&", "", person.link)
+    linked.control("stop")
+
+    assert person.consent().sitting is None
+
+
+def test_a_wrong_sona_token_is_replaced_under_the_same_link(sona):
+    good, key = FORMS["sona"]["completion_url"], sona.offer.key
+    sona.draft(f"&replaces={key}", completion_url=f"{good}x")
+    visitor(sona, "1001").consent().finish()
+    sona.settle().draft(f"&replaces={key}")
+    sona.resolve(Order.objects.get(state="failed"), "again")
+
+    assert (sona.settle().standings(), Recruitment.objects.get().key) == ({"paid": 1}, key)
+
+
+def test_someone_who_is_not_to_be_paid_no_longer_holds_up_erasure(sona):
+    person = visitor(sona, "9999").consent().finish()
+    assert "Nothing was erased" in notes(sona.settle().decide("erase", person))
+    sona.decide("waive", person)
+
+    assert "are erased" in notes(sona.settle().decide("erase", person))
+    assert not sona.ledger()
+
+
+def test_someone_who_is_screened_out_is_shown_as_that(sona):
+    Participation.objects.filter(pk=visitor(sona, "1001").consent().sitting.pk).update(
+        stage="screened_out"
+    )
+
+    assert sona.standings() == {"turned_away": 1}

@@ -276,3 +276,21 @@ def test_a_hit_that_is_gone_after_120_days_leaves_its_unreviewed_work_unknown(mt
     mturk.work().work(days=121)
 
     assert (mturk.state(), mturk.standings()) == ("deleted", {"unknown": 1})
+
+
+def test_a_hit_whose_reply_was_lost_cannot_be_dropped_and_its_workers_are_followed(mturk):
+    mturk.fake.faults.update(CreateHIT=["reply lost"], ListHITs=["5xx"] * 2)
+    mturk.publish().accept().consent().finish()
+    assert "may be open" in notes(
+        mturk.work(hours=1).resolve(Order.objects.get(state="unclear"), "drop")
+    )
+
+    assert mturk.work(hours=1).work(hours=1).standings() == {"unsubmitted": 1}
+
+
+def test_a_rejected_assignment_is_no_unfilled_place(mturk):
+    person = mturk.publish(places=1).accept().submit()
+    mturk.work().decide("reject", person)
+    context = mturk.settle().page().context
+
+    assert (context["closed_places"], context["lacking"]) == (0, 1)

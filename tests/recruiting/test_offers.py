@@ -10,7 +10,16 @@ from django.test import Client
 
 from judgments.domain.questionnaire import Question
 from judgments.domain.replies import record_background
-from judgments.models import Account, Membership, Order, Participation, Profile, Submission, User
+from judgments.models import (
+    Account,
+    Membership,
+    Order,
+    Participation,
+    Profile,
+    Recruitment,
+    Submission,
+    User,
+)
 from tests.domain.test_batches import batch_study, careful
 from tests.factories import at_once, make_round_trips, rows_of
 from tests.fakes.mturk import KEY_ID
@@ -307,6 +316,7 @@ def test_another_accounts_credentials_do_not_end_a_live_offer(either):
     )
     kept = posted.popitem()
     assert "does not find what was posted" in either.work().page().text
+    assert "does not have the study" in notes(either.connect())
 
     posted.update([kept])
     assert (either.settle().state(), either.page().context["offer"].error) == ("open", "")
@@ -318,3 +328,34 @@ def test_a_study_that_is_posted_cannot_be_deleted(either):
     assert "posted on a platform" in notes(
         either.owner.post(study_url(either, "delete/"), follow=True)
     )
+
+
+def test_an_account_stays_while_someone_works_and_following_resumes_with_it(either):
+    person = either.publish(approves_finishers=None).accept().consent().finish()
+    either.control("stop")
+    assert "still recruits or pays" in notes(either.work().connect(remove=""))
+    person.submit()
+    Recruitment.objects.update(due_at=None)
+    either.connect()
+
+    assert either.work().standings() == {"to_pay": 1}
+
+
+def test_a_new_secret_key_asks_for_the_credentials_and_doubles_nothing(either, settings):
+    either.publish().participant()
+    either.settle()
+    settings.SECRET_KEY = "another"
+    either.owner.force_login(either.project.memberships.get().user)
+    assert "Enter them again" in either.work().page().text
+    either.connect()
+
+    assert either.settle().ledger() == either.fake.paid
+
+
+def test_nobody_is_erased_whose_submission_is_undecided_or_whose_bonus_failed(either):
+    paid, undecided = either.publish().participant(), either.accept().submit()
+    either.settle().fake.balance = 0
+    either.decide("bonus", paid, cents=5)
+
+    for person in (paid, undecided):
+        assert "Nothing was erased" in notes(either.settle().decide("erase", person))

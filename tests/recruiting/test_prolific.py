@@ -262,3 +262,77 @@ def test_the_same_person_under_a_second_submission_is_asked_to_return_it(prolifi
 
     assert "Please return this task on Prolific" in second.open().text
     assert second.consent().sitting is None
+
+
+def test_a_stop_after_a_publishing_that_had_no_effect_publishes_nothing(prolific):
+    prolific.fake.faults["move_study"] = ["5xx"]
+    prolific.publish().control("stop")
+
+    assert (prolific.settle().state(), posted(prolific)["status"]) == ("draft", "UNPUBLISHED")
+
+
+def unclear_bonus(world):
+    person, world.fake.faults["pay_bonus"] = world.publish().participant(), ["5xx"]
+    world.settle().decide("bonus", person, cents=25)
+    world.work().work(hours=1)
+    return person, Order.objects.get(state="unclear")
+
+
+def test_a_bonus_that_a_person_sends_again_is_sent_once_more_and_no_more(prolific):
+    person, order = unclear_bonus(prolific)
+    prolific.fake.balance = 0
+    prolific.resolve(order, "again")
+    prolific.work().fake.balance = 1000
+
+    assert prolific.work(hours=1).work(hours=1).fake.calls["pay_bonus"] == 2
+    prolific.decide("bonus", person, cents=25)
+    prolific.settle().resolve(Order.objects.get(state="failed"), "again")
+    assert prolific.settle().fake.paid[person.worker, "bonus", 25] == 2
+
+
+def test_a_bonus_wrongly_taken_as_paid_does_not_hide_the_next(prolific):
+    person, order = unclear_bonus(prolific)
+    prolific.resolve(order, "done")
+    prolific.decide("bonus", person, cents=25)
+
+    assert prolific.settle().offer.orders.filter(kind="bonus", state="done").count() == 2
+
+
+def test_what_is_edited_and_published_on_prolifics_site_is_followed_at_once(prolific):
+    prolific.draft()
+    prolific.owner.post(f"/admin/studies/{prolific.study.slug}/payments/", {"cap": 7})
+    posted(prolific.work().work(days=2))["reward"] = 600
+    assert "£24.00" in prolific.cost().text
+
+    posted(prolific)["status"] = "ACTIVE"
+    prolific.participant()
+    assert "over its cap" in prolific.work().page().text
+    assert list(prolific.offer.orders.filter(kind="approve").values_list("cents", "fee_cents")) == [
+        (600, 200)
+    ]
+
+
+def test_a_refill_gets_in_while_prolific_cannot_be_asked_and_our_places_are_full(prolific):
+    prolific.new_study(places=1).publish().participant()
+    prolific.fake.faults["submission"] = ["throttled"]
+
+    assert prolific.accept().consent().sitting
+
+
+def test_someone_whom_prolific_never_lists_is_shown_and_holds_up_no_erasure(prolific):
+    person, prolific.fake.faults["submission"] = prolific.publish().accept(), ["5xx"]
+    del prolific.fake.submissions[person.consent().finish().key]
+
+    assert prolific.work(hours=1).standings() == {"unsubmitted": 1}
+    assert "are erased" in notes(prolific.decide("erase", person))
+
+
+def test_a_sitting_that_moves_to_a_second_submission_is_paid_once_and_erased_in_both(prolific):
+    first = prolific.publish().accept().consent().finish()
+    prolific.fake.submit(first.key, code=first.worker)
+    prolific.fake.leave(first.key, "TIMED-OUT")
+    second = prolific.work().accept(first.worker).consent().submit()
+    assert prolific.settle().standings() == {"paid": 1, "moved": 1}
+
+    prolific.decide("erase", second)
+    assert first.worker not in str(list(prolific.settle().offer.submissions.values()))

@@ -37,7 +37,10 @@ class OfferForm(SettingsForm):
         super().__init__(data, study)
         if like:
             self.initial |= like.settings | {name: getattr(like, name) for name in self.terms}
-            self.initial["reward_cents"] = Decimal(like.reward_cents) / 100
+            self.initial["reward_cents"] = Decimal(like.reward_cents).scaleb(-2) or None
+            for part in ("code", "url"):
+                own = like.settings.get(f"{part}s", {})
+                self.initial.update({f"{part}_{outcome}": text for outcome, text in own.items()})
 
     def convert(self, values: dict[str, Any]) -> dict[str, Any]:
         """Arguments of `create_recruitment`."""
@@ -53,7 +56,7 @@ class PostedForm(OfferForm):
     description = passage("Description", rows=3, most=2000, required=True)
     places = whole("Places", 1, MAX_PLACES, "You can add more later.", required=True)
     minutes = whole("Minutes that it takes", 1, 600, "Estimated from the texts.", required=True)
-    reward_cents = _reward("In whole units of the account’s currency, as in 1.50.")
+    reward_cents = _reward("In the account’s pounds or dollars, as in 1.50.")
     approves_finishers = tick(
         "Approve everyone who finishes",
         "As soon as they submit, also if they are excluded from the analysis.",
@@ -75,7 +78,7 @@ class PostedForm(OfferForm):
                 "description": "You will judge sentences, one after another.",
                 "places": places,
                 "minutes": minutes,
-                "reward_cents": Decimal(ceil(minutes * study.hourly_cents / 60)) / 100,
+                "reward_cents": Decimal(ceil(minutes * study.hourly_cents / 60)).scaleb(-2),
                 "approves_finishers": True,
             }
         )

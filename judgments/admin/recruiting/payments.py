@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -28,7 +28,7 @@ from judgments.domain.recruiting.identities import erase_study
 from judgments.domain.recruiting.orders import PAYING, decide_order
 from judgments.domain.recruiting.platforms import money, title_of
 from judgments.domain.recruiting.standing import UNSUBMITTED
-from judgments.integrations.recruiting.base import Kind
+from judgments.integrations.recruiting.base import Kind, Status
 from judgments.models import Order, Submission
 
 _PER_PAGE = 100
@@ -124,5 +124,8 @@ def study_erase(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST":
         attempt(request, lambda: erase_study(study), "The IDs are erased.")
         return redirect("admin:study_payments", slug)
-    unpaid = Submission.objects.filter(UNSUBMITTED, recruitment__study=study).count()
-    return page_in_tab(request, study, "recruit", "payments", "recruiting/erase", unpaid=unpaid)
+    people = Submission.objects.filter(recruitment__study=study)
+    unpaid, started = (people.filter(who).count() for who in (UNSUBMITTED, Q(status=Status.ACTIVE)))
+    return page_in_tab(
+        request, study, "recruit", "payments", "recruiting/erase", unpaid=unpaid, started=started
+    )

@@ -27,13 +27,14 @@ ACTIONS = {
     "ask_return": "Ask for a return from",
     "bonus": "Pay a bonus to",
     "record": "Record as paid",
+    "waive": "Record as not to be paid",
     "erase": "Erase the IDs of",
 }
 
 
 class DecisionForm(forms.Form):
     cents = MoneyField(
-        "Bonus for each person", payments.MAX_BONUS_CENTS, "In whole units, as in 0.50."
+        "Bonus for each person", payments.MAX_BONUS_CENTS, "In pounds or dollars, as in 0.50."
     )
     text = passage(
         "Reason", "They may be shown it.", rows=3, most=payments.MAX_MESSAGE, required=True
@@ -64,7 +65,7 @@ def recruitment_decide(request: HttpRequest, pk: int) -> HttpResponse:
     fee = offer.fee_cents * (action == "approve")
     if form.is_valid():
         cents = form.cleaned_data.get("cents", cents)
-        fee = payments.bonus_fee(offer, cents) if action == "bonus" else fee
+        fee = payments.fee_on(offer, cents) if action == "bonus" else fee
         # A bonus is confirmed with its total in sight, so that 150 is not paid for 1.50.
         if action != "bonus" or request.POST.get("seen") == str(cents):
             try:
@@ -96,6 +97,9 @@ def _decide(offer: Recruitment, keys: list[int], action: str, author: User, **gi
     if action == "record":
         payments.record_as_paid(offer, keys, author=author)
         return "They are in the ledger as paid."
+    if action == "waive":
+        payments.record_as_unpaid(offer, keys, author=author)
+        return "They are recorded as not to be paid."
     if action == "bonus":
         count = payments.order_bonuses(offer, keys, author=author, **given)
     else:

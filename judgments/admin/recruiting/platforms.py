@@ -92,10 +92,12 @@ def study_offer(request: HttpRequest, slug: str) -> HttpResponse:
     study, replaced = get_study(request, slug, edit=True), request.GET.get("replaces", "")
     if not (choice := CHOICES.get(request.GET.get("platform", "prolific_link"))):
         raise Http404
-    drafts = study.recruitments.filter(state=State.DRAFT, platform=choice.platform)
+    has_api = platforms.PLATFORMS[choice.platform].has_api
+    drafts = study.recruitments.filter(platform=choice.platform, erased_at=None)
+    drafts = drafts.filter(state=State.DRAFT) if has_api else drafts
     like = get_object_or_404(drafts, key=replaced.replace("\0", "")) if replaced else None
     try:
-        if obstacle := _obstacle(study):
+        if not like and (obstacle := _obstacle(study)):
             raise InputError(obstacle)
         form = choice.form(posted(request), study, like)
     except InputError as error:
@@ -110,6 +112,5 @@ def study_offer(request: HttpRequest, slug: str) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             return redirect("admin:recruitment", created.pk)
-    has_api = platforms.PLATFORMS[choice.platform].has_api
-    context = {"form": form, "choice": choice, "has_api": has_api}
+    context = {"form": form, "like": like, "choice": choice, "has_api": has_api}
     return page_in_tab(request, study, "recruit", "platforms", "recruiting/offer", **context)

@@ -59,6 +59,7 @@ def recruitment(request: HttpRequest, pk: int) -> HttpResponse:
         has_moved=offer.settings["address"] != settings.PUBLIC_URL,
         codes=[(OUTCOMES[o], code) for o, code in offer.settings.get("codes", {}).items() if code],
         held=held,
+        budget=budget_of(offer.study),
         planned=sum(each.planned for each in held if each.posting.remote_id or each.is_offered),
         taken=sum(each.taken for each in held),
         closed_places=sum(

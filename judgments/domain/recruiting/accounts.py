@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from judgments.domain.recruiting.budget import LIVE
 from judgments.domain.recruiting.platforms import MTURK, PLATFORMS, PROLIFIC, SONA
 from judgments.integrations.recruiting.base import (
     NotNowError,
@@ -17,12 +19,14 @@ from judgments.integrations.recruiting.base import (
     Recruiter,
     RecruiterError,
     State,
+    Status,
 )
 from judgments.integrations.recruiting.mturk import MTurk
 from judgments.integrations.recruiting.prolific import Prolific
 from judgments.integrations.recruiting.sona import Sona
-from judgments.models import Account, Order, Project, Recruitment, User
+from judgments.models import Account, Order, Posting, Project, Recruitment, User
 from sayso import InputError
+from sayso.wording import quoted
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -62,12 +66,18 @@ def asking() -> Iterator[None]:
 
 
 def connect_account(project: Project, platform: str, *secrets: str, author: User) -> None:
+    own = Recruitment.objects.filter(study__dataset__project=project, platform=platform)
+    live = Posting.objects.filter(recruitment__in=own, state__in=LIVE).last()
     with asking():
-        _RECRUITERS[platform](*secrets).check()
+        (recruiter := _RECRUITERS[platform](*secrets)).check()
+        if live and recruiter.look(live.remote_id, timezone.now()).state == State.DELETED:
+            raise InputError(
+                f"This account does not have the study {quoted(live.recruitment.study)}, which is "
+                "recruiting. Use the account that posted it, or stop that study first."
+            )
     values = {"sealed": seal(*secrets), "added_by": author.username, "added_at": timezone.now()}
     Account.objects.update_or_create(project=project, platform=platform, defaults=values)
-    own = Recruitment.objects.filter(study__dataset__project=project, platform=platform)
-    own.exclude(error="").update(due_at=timezone.now())
+    own.filter(erased_at=None).update(due_at=timezone.now())
     Order.objects.filter(recruitment__in=own, state=Order.State.QUEUED).update(
         due_at=timezone.now()
     )
@@ -77,8 +87,12 @@ def connect_account(project: Project, platform: str, *secrets: str, author: User
 def remove_account(project: Project, platform: str) -> None:
     own = Recruitment.objects.filter(study__dataset__project=project, platform=platform)
     unsettled = Order.objects.filter(recruitment__in=own, state__in=Order.UNSETTLED)
-    if unsettled.exists() or own.filter(state__in=[State.OPEN, State.PAUSED]).exists():
-        raise InputError("A study still recruits or pays through this account. Stop it first.")
+    is_needed = Q(state__in=LIVE) | Q(submissions__status__in=[Status.ACTIVE, Status.SUBMITTED])
+    if unsettled.exists() or own.filter(is_needed).exists():
+        raise InputError(
+            "A study still recruits or pays through this account. Stop it, and wait until everyone "
+            "in it is decided."
+        )
     project.accounts.filter(platform=platform).delete()
     own.update(due_at=None)
 

@@ -14,7 +14,7 @@ from django.utils import timezone
 from judgments.domain.enrolment import Arrival, NotAdmittedError, admitting_lists, enrol_participant
 from judgments.domain.recruiting.accounts import recruiter_of
 from judgments.domain.recruiting.budget import LIVE
-from judgments.domain.recruiting.following import record_listing, submission_key
+from judgments.domain.recruiting.following import check_soon, record_listing, submission_key
 from judgments.domain.recruiting.orders import lock_recruitment, place_order
 from judgments.domain.recruiting.platforms import (
     MTURK,
@@ -69,7 +69,8 @@ def recruitment_for(study: Study, query: Mapping[str, str]) -> Recruitment | Non
     if "via" in query:
         return study.recruitments.get(key=query["via"].replace("\0", ""))
     if "PROLIFIC_PID" in query:
-        return study.recruitments.filter(platform=PROLIFIC_LINK, state=State.OPEN).last()
+        linked = study.recruitments.filter(platform=PROLIFIC_LINK)
+        return linked.filter(state=State.OPEN).last() or linked.last()
     return None
 
 
@@ -102,13 +103,21 @@ def read_claim(recruitment: Recruitment, query: Mapping[str, str]) -> Claim:
 
 
 def sitting_of(claim: Claim) -> Participation | None:
+    """Where they carry on. A panel's new visit takes over, unless the old one earned its pay."""
     own = claim.recruitment.submissions.filter(key=claim.key)
-    return Participation.objects.filter(submission__in=own).first()
+    sitting = Participation.objects.filter(submission__in=own).first()
+    other_visit = own.exclude(remote_id=claim.remote_id).exclude(worker="")
+    if sitting and claim.remote_id and other_visit.exists():
+        if sitting.finished_at:
+            raise NotAdmittedError("took_part")
+        other_visit.update(remote_id=claim.remote_id)
+    return sitting
 
 
 def check_door(claim: Claim) -> None:
     """Spare the consent form to someone who would be turned away after it."""
-    if not _unpaid_sitting(claim) and not _is_promised(claim, is_verified=True):
+    is_verifiable = claim.recruitment.platform == PROLIFIC
+    if not _unpaid_sitting(claim) and not _is_promised(claim, is_verified=is_verifiable):
         admitting_lists(claim.recruitment.study, Participation.Kind.REAL)
 
 
@@ -136,7 +145,8 @@ def admit(claim: Claim, arrival: Arrival) -> Participation:
             sitting, earlier.participation = earlier.participation, None
             earlier.save(update_fields=["participation"])
         else:
-            is_promised = _is_promised(claim, is_verified=submission.is_listed)
+            is_verified = submission.is_listed and recruitment.platform == PROLIFIC
+            is_promised = _is_promised(claim, is_verified=is_verified)
             arrival = replace(arrival, identity=_identity(claim), is_promised=is_promised)
             real, ticket = Participation.Kind.REAL, secrets.token_hex(16)
             sitting = enrol_participant(
@@ -144,6 +154,8 @@ def admit(claim: Claim, arrival: Arrival) -> Participation:
             )
         submission.participation, submission.site = sitting, claim.site
         submission.save()
+        if recruitment.state not in LIVE:  # It was opened on the platform's own site.
+            check_soon(recruitment)
         if recruitment.platform == MTURK and not (earlier or recruitment.study.has_batches):
             place_order(recruitment, Kind.QUALIFY, submission, ordered_by=recruitment.published_by)
         assert sitting
@@ -195,9 +207,15 @@ def _is_promised(claim: Claim, *, is_verified: bool) -> bool:
     is_late = has_api(recruitment) and ended and ended > timezone.now() - allowed
     # Where the reply to publishing was lost, people arrive before we know of it.
     is_opening = recruitment.state == State.DRAFT and recruitment.published_by
-    if recruitment.erased_at or not (recruitment.state in LIVE or is_late or is_opening):
+    is_open = is_verified or recruitment.state in LIVE or is_late or is_opening
+    if recruitment.erased_at or not is_open:
         raise NotAdmittedError("draft" if recruitment.state == State.DRAFT else "closed")
-    return claim.posting is not None and (is_verified or recruitment.platform == MTURK)
+    return has_api(recruitment) and bool(claim.posting or _is_posting(recruitment))
+
+
+def _is_posting(recruitment: Recruitment) -> bool:
+    sent = recruitment.orders.filter(kind=Kind.CREATE, state__in=Order.UNSETTLED)
+    return sent.exclude(sent_at=None).exists()
 
 
 def _pool(recruitment: Recruitment) -> str:

@@ -3,6 +3,7 @@
 The cap stops new promises. It never stops an approval: work that was offered and done is paid.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -42,6 +43,10 @@ class Budget:
     cap: int | None
     currency: str
 
+    @property
+    def is_over_cap(self) -> bool:
+        return self.cap is not None and self.committed > self.cap
+
 
 def holdings(recruitment: Recruitment) -> list[Holding]:
     is_mturk = recruitment.platform == MTURK  # It lists only those who have submitted.
@@ -50,11 +55,14 @@ def holdings(recruitment: Recruitment) -> list[Holding]:
     taken = dict(owed.values_list("posting").annotate(Count("pk")).order_by())
     kinds = [Kind.PUBLISH, Kind.RESUME, Kind.ADD_PLACES, *[Kind.CREATE] * is_mturk]
     opening = recruitment.orders.filter(kind__in=kinds, state__in=Order.UNSETTLED)
+    # A rejected assignment costs nothing, but its place does not come free.
+    rejected = recruitment.submissions.filter(status=Status.REJECTED)
+    lost = Counter(rejected.values_list("posting", flat=True) if is_mturk else [])
     ordered = dict(opening.order_by("places").values_list("posting", "places"))
     return [
         Holding(
             posting,
-            max(posting.places, ordered.get(posting.pk, 0)),
+            max(posting.places, ordered.get(posting.pk, 0)) - lost[posting.pk],
             taken.get(posting.pk, 0),
             posting.state in LIVE or posting.pk in ordered,
         )

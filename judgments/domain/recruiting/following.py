@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
+from hashlib import sha256
 
 from django.db import DatabaseError, transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from judgments.domain.exclusions import exclude_participant
-from judgments.domain.raters import digest
 from judgments.domain.recruiting.accounts import recruiter_of
 from judgments.domain.recruiting.budget import LIVE
 from judgments.domain.recruiting.orders import lock_recruitment, restate
-from judgments.domain.recruiting.payments import order_reward, record_reward
+from judgments.domain.recruiting.payments import fee_on, order_reward, record_reward
 from judgments.domain.recruiting.platforms import MTURK, PANEL, SONA, has_api, name_of
 from judgments.domain.recruiting.sending import LEASE, UNEXPECTED
 from judgments.domain.recruiting.standing import FINISHED, REVIEWS
@@ -37,7 +37,8 @@ _GONE = (Status.RETURNED, Status.TIMED_OUT)
 
 
 def submission_key(recruitment: Recruitment, remote_id: str, worker: str) -> str:
-    return digest("submission", f"{recruitment.key}/{remote_id}/{worker}")
+    """Without the secret key: if that were replaced, every submission would be entered again."""
+    return sha256(f"{recruitment.key}/{remote_id}/{worker}".encode()).hexdigest()[:32]
 
 
 def check_soon(recruitment: Recruitment) -> None:
@@ -53,7 +54,7 @@ def check_next_recruitment() -> bool:
     if not own.filter(due_at=recruitment.due_at).update(due_at=now + LEASE):
         return True
     try:
-        _check(recruitment)
+        check_recruitment(recruitment)
     except RecruiterError as fault:
         error = str(fault)
     except DatabaseError:
@@ -77,22 +78,28 @@ def _next_check(recruitment: Recruitment) -> datetime | None:
     return now + ((AFTER_A_FAULT if recruitment.error else OFTEN) if is_busy else SELDOM)
 
 
-def _check(recruitment: Recruitment) -> None:
+def check_recruitment(recruitment: Recruitment) -> None:
     if recruitment.erased_at:
         return
     is_followed = ~Q(state=State.DELETED) | Q(submissions__status=Status.UNKNOWN)
-    fault = None
+    fault, began = None, timezone.now()
     for posting in recruitment.postings.filter(is_followed).exclude(remote_id="").distinct():
         try:
             snapshot = recruiter_of(recruitment).look(posting.remote_id, now := timezone.now())
             _follow_posting(recruitment, posting, snapshot, now)
         except RefusedError as refusal:  # The others' workers must not wait for this one.
             fault = refusal
-    if not has_api(recruitment):
-        with transaction.atomic():
-            draw_consequences(lock_recruitment(recruitment))
     if fault:
         raise fault
+    with transaction.atomic():
+        recruitment = lock_recruitment(recruitment)
+        if has_api(recruitment):
+            # MTurk never tells of a return, and Prolific lists all who really came from it.
+            allowed = timedelta(minutes=recruitment.settings.get("allowed_minutes", 0)) + _GRACE
+            unlisted = recruitment.submissions.filter(status=Status.ACTIVE, is_listed=False)
+            time_out(unlisted.filter(created_at__lt=began - allowed))
+        else:
+            draw_consequences(recruitment)
 
 
 @transaction.atomic
@@ -110,17 +117,15 @@ def _follow_posting(
     posting.expires_at = snapshot.expires_at
     posting.save()
     if snapshot.reward_cents:  # A draft can be edited, and published, on Prolific's own site.
+        recruitment.fee_cents = fee_on(recruitment, snapshot.reward_cents)
         recruitment.reward_cents = snapshot.reward_cents
         if State.DRAFT in (posting.state, recruitment.state):
             recruitment.places = posting.places
-        recruitment.save(update_fields=["reward_cents", "places"])
+        recruitment.save(update_fields=["reward_cents", "fee_cents", "places"])
     record_listing(recruitment, posting, snapshot.submissions)
     if recruitment.platform == MTURK:
-        # It never tells of a return, so what is not submitted in time, or by another, is over.
-        allowed = timedelta(minutes=recruitment.settings["allowed_minutes"]) + _GRACE
-        passed_on = Q(remote_id__in=[each.remote_id for each in snapshot.submissions])
-        over = posting.submissions.filter(Q(created_at__lt=seen_at - allowed) | passed_on)
-        time_out(over.filter(status=Status.ACTIVE))
+        passed_on = [each.remote_id for each in snapshot.submissions]
+        time_out(recruitment.submissions.filter(status=Status.ACTIVE, remote_id__in=passed_on))
     restate(recruitment)
     draw_consequences(recruitment)
 
@@ -150,7 +155,7 @@ def record_listing(
             worker=row.worker[:100],
             created_at=timezone.now(),
         )
-        found = (row.status, row.label[:40], row.code[:100], True)
+        found = (row.status, row.label[:40], row.code[:100] if each.worker else "", True)
         # An approval is final, so an older list cannot take it back.
         if each.status == Status.APPROVED or found == (
             *(each.status, each.label, each.code, each.is_listed),

@@ -33,6 +33,9 @@ def erase_people(recruitment: Recruitment, keys: Sequence[int]) -> None:
     recruitment = lock_recruitment(recruitment)
     if not (chosen := recruitment.submissions.filter(pk__in=keys)):
         raise InputError("Tick at least one person.")
+    same = Submission.objects.filter(recruitment__study=recruitment.study)
+    rows = same.filter(worker__in=chosen.exclude(worker="").values("worker"))
+    chosen = Submission.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
     _erase(recruitment.study, chosen, Profile.objects.filter(participation__submission__in=chosen))
 
 
@@ -51,9 +54,12 @@ def erase_study(study: Study) -> None:
 
 def _erase(study: Study, submissions: QuerySet[Submission], profiles: QuerySet[Profile]) -> None:
     is_working = Q(status=Status.ACTIVE, participation__expires_at__gt=timezone.now())
-    is_owed = FINISHED & Q(status__in=[Status.ACTIVE, Status.SUBMITTED])
-    needed = submissions.filter(is_working | is_owed | Q(orders__state__in=Order.UNSETTLED))
-    if problems := [f"{label_of(each)} is working, or not yet paid." for each in needed.distinct()]:
+    is_owed = (FINISHED & Q(status=Status.ACTIVE)) | Q(status=Status.SUBMITTED)
+    is_ordered = Q(orders__state__in=[*Order.UNSETTLED, Order.State.FAILED])
+    needed = submissions.filter(is_working | is_owed | is_ordered)
+    if problems := [
+        f"{label_of(each)} is working, or not yet paid or decided." for each in needed.distinct()
+    ]:
         raise InputError("Nothing was erased, since these IDs are needed to pay.", problems)
     # People do paste their ID where the completion code belongs.
     submissions.update(worker="", remote_id="", code="")

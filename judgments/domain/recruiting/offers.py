@@ -33,7 +33,8 @@ def create_recruitment(
     **terms: Any,
 ) -> Recruitment:
     """A draft where Sayso does the posting, and otherwise a link that is open at once."""
-    require_published(study)
+    if not replaces:
+        require_published(study)
     new = Recruitment(
         study=study,
         platform=platform,
@@ -53,9 +54,14 @@ def create_recruitment(
 
     with transaction.atomic():
         study = studies.lock_study(study)
-        if replaces:
+        if replaces and has_api(new):
             delete_recruitment(replaces, author=author)
-        _require_one_currency(study, new.currency)
+        elif replaces:  # A link is changed in place, as the platform has it and people use it.
+            old = study.recruitments.get(pk=replaces.pk)
+            new.pk, new.settings = old.pk, old.settings | new.settings
+            for name in ("key", "state", "published_by", "created_at", "ended_at", "erased_at"):
+                setattr(new, name, getattr(old, name))
+        _require_one_currency(new)
         new.save()
         if platform == PROLIFIC:
             earlier = Posting.objects.filter(
@@ -76,10 +82,11 @@ def require_published(study: Study) -> None:
         raise InputError(f"{step} the study first, under Link.")
 
 
-def _require_one_currency(study: Study, currency: str) -> None:
+def _require_one_currency(new: Recruitment) -> None:
     """Or its cap and its totals would mean nothing."""
-    study.recruitments.filter(state=State.DELETED, submissions=None).update(currency="")
-    other = study.recruitments.exclude(currency__in=["", currency]).first()
+    others, currency = new.study.recruitments.exclude(key=new.key), new.currency
+    others.filter(state=State.DELETED, submissions=None).update(currency="")
+    other = others.exclude(currency__in=["", currency]).first()
     if currency and other:
         raise InputError(
             f"This study pays in {other.currency}, and this offer would be in {currency}. "

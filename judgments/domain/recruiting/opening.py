@@ -9,6 +9,7 @@ from django.utils import timezone
 from judgments.domain.readiness import review_study
 from judgments.domain.recruiting.accounts import asking, recruiter_of
 from judgments.domain.recruiting.budget import Holding, holdings, require_within_cap
+from judgments.domain.recruiting.following import check_recruitment
 from judgments.domain.recruiting.offers import require_published
 from judgments.domain.recruiting.orders import lock_recruitment, place_order, withdraw
 from judgments.domain.recruiting.platforms import (
@@ -70,6 +71,10 @@ def pay_warning(recruitment: Recruitment) -> str:
 
 def estimate_opening(recruitment: Recruitment, added: int = 0) -> Estimate:
     """For publishing a draft, for adding places, or without either for carrying on."""
+    if recruitment.platform == PROLIFIC:  # It may have been edited there.
+        with asking():
+            check_recruitment(recruitment)
+        recruitment.refresh_from_db()
     places, signature = _plan(recruitment, added)
     with asking():
         quote = recruiter_of(recruitment).quote(offer_of(recruitment), max(places, 1))

@@ -4,6 +4,7 @@ An order is queued while it has certainly had no effect, and sent from just befo
 that stays sent for long is unclear, and is shown to a person.
 """
 
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
@@ -110,6 +111,13 @@ def decide_order(order: Order, decision: str, *, tries: int, author: User) -> No
         raise InputError("This order has changed meanwhile. Look at it again.")
     if decision != "drop" and order.submission and not order.submission.worker:
         raise InputError("This person’s IDs are erased, so the order can only be dropped.")
+    if decision == "drop" and order.kind == Kind.CREATE and recruitment.platform == MTURK:
+        lifetime = timedelta(days=recruitment.settings["days"])
+        if order.sent_at and order.sent_at + lifetime > timezone.now():
+            raise InputError(
+                "This HIT may be open, and nobody would follow it. Stop the offer instead; Sayso "
+                "then expires the HIT as soon as it finds it."
+            )
     order.decided_by, order.tries = author.username, tries + 1
     order.state, order.error, order.due_at = Order.State.QUEUED, "", timezone.now()
     order.save()

@@ -138,7 +138,22 @@ def record_as_paid(recruitment: Recruitment, keys: Sequence[int], *, author: Use
         record_reward(recruitment, each, f"{author.username}, on {name_of(recruitment)}")
 
 
-def bonus_fee(recruitment: Recruitment, cents: int) -> int:
+@transaction.atomic
+def record_as_unpaid(recruitment: Recruitment, keys: Sequence[int], *, author: User) -> None:
+    """They leave the approval list, and no longer hold up the erasure of IDs."""
+    recruitment = lock_recruitment(recruitment)
+    if has_api(recruitment):
+        raise InputError(f"Reject them, or ask for a return, on {name_of(recruitment)}.")
+    paid = recruitment.orders.filter(kind=Kind.APPROVE, state__in=Order.STANDING)
+
+    def obstacle(each: Submission) -> str:
+        return "they are paid, or about to be" if paid.filter(submission=each).exists() else ""
+
+    for each in _chosen(recruitment, keys, obstacle):
+        record_success(place_order(recruitment, Kind.REJECT, each, ordered_by=author.username))
+
+
+def fee_on(recruitment: Recruitment, cents: int) -> int:
     """On Prolific, in the reward's proportion until it names the fee."""
     if recruitment.platform == MTURK:
         return mturk.fee_for(cents)
@@ -156,7 +171,7 @@ def order_bonuses(
     if not 0 < cents <= MAX_BONUS_CENTS or not 0 < len(text := text.strip()) <= MAX_MESSAGE:
         most = money(MAX_BONUS_CENTS, recruitment.currency)
         raise InputError(f"A bonus needs a reason, and an amount of up to {most}.")
-    terms: dict[str, Any] = {"cents": cents, "fee_cents": bonus_fee(recruitment, cents)}
+    terms: dict[str, Any] = {"cents": cents, "fee_cents": fee_on(recruitment, cents)}
     count = 0
     for each in _chosen(recruitment, keys, lambda _: ""):
         if not Order.objects.filter(token=(token := digest("bonus", f"{once}/{each.pk}"))).exists():

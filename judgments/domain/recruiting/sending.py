@@ -17,7 +17,6 @@ from judgments.domain.recruiting.orders import (
     SET_UP_LANE,
     lock_recruitment,
     record_success,
-    withdraw,
 )
 from judgments.domain.recruiting.platforms import offer_of
 from judgments.integrations.recruiting.base import (
@@ -71,7 +70,7 @@ def _attempt(order: Order) -> None:
         applied = _carry_out(order)
     except RefusedError as refusal:
         # While an earlier call may have had its effect, a refusal does not show that it had none.
-        _put_off(order, str(refusal)) if order.sent_at else _fail(order, str(refusal))
+        (_put_off if order.sent_at else _fail)(order, str(refusal))
     except RecruiterError as error:
         _put_off(order, str(error))
     except (_TakenOverError, DatabaseError):
@@ -91,12 +90,17 @@ def _attempt(order: Order) -> None:
 def _carry_out(order: Order) -> Applied | None:
     payer, call = payer_of(order.recruitment), _call(order)
     if order.posting and not call.posting and call.kind != Kind.CREATE:
-        withdraw(order)  # What it was to change was never made.
-        raise _TakenOverError
+        return _cancel(order)  # What it was to change was never made.
     if order.sent_at and (applied := payer.find(call)):
         return applied
-    if order.state != Order.State.QUEUED and not payer.may_repeat(call.kind):
-        return None
+    if not payer.may_repeat(call.kind):
+        if order.state != Order.State.QUEUED:
+            return None
+        # A person has ended the doubt. If it stayed, a later bonus would pass for it.
+        _change(order, sent_at=None)
+    halts = Order.objects.filter(lane=order.lane, pk__gt=order.pk, kind__in=[Kind.PAUSE, Kind.STOP])
+    if call.kind in (Kind.PUBLISH, Kind.RESUME, Kind.ADD_PLACES) and halts.filter(state="queued"):
+        return _cancel(order)
 
     try:
         memo = payer.prepare(call)
@@ -130,7 +134,6 @@ def _after_refusal(order: Order, payer: Payer, call: Call, refusal: RefusedError
 
 
 def _call(order: Order) -> Call:
-    same = Order.objects.filter(lane=order.lane, cents=order.cents, state=Order.State.DONE)
     return Call(
         Kind(order.kind),
         order.token,
@@ -144,7 +147,6 @@ def _call(order: Order) -> Call:
         text=order.text,
         until=order.until,
         memo=order.memo,
-        paid_before=same.count() if order.kind == Kind.BONUS else 0,
         is_in_doubt=order.sent_at is not None,
     )
 
@@ -163,6 +165,11 @@ def _put_off(order: Order, error: str) -> None:
 def _fail(order: Order, error: str) -> Applied | None:
     error = _without_ids(order, error)
     _change(order, state=Order.State.FAILED, error=error, settled_at=timezone.now())
+    return None
+
+
+def _cancel(order: Order) -> Applied | None:
+    _change(order, state=Order.State.CANCELLED, settled_at=timezone.now())
     return None
 
 

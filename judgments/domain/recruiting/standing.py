@@ -66,7 +66,11 @@ STANDINGS = {
         "Unknown status", Q(status=Status.UNKNOWN), "Look them up on the platform’s own site."
     ),
     "finished": Standing("Finished, not yet submitted", FINISHED & Q(status=Status.ACTIVE)),
+    "turned_away": Standing(
+        "Screened out", Q(participation__stage=Participation.Stage.SCREENED_OUT)
+    ),
     "started": Standing("Started", Q(status=Status.ACTIVE)),
+    "moved": Standing("Counted under another submission", Q(has_other=True, participation=None)),
     "left": Standing("Left", Q(pk__isnull=False)),
 }
 
@@ -75,7 +79,11 @@ def with_standing(submissions: QuerySet[Submission]) -> QuerySet[Any]:
     """Each gets a ``standing``, which is a key of `STANDINGS`."""
     orders = Order.objects.filter(submission=OuterRef("pk"))
     cases = (When(each.when, then=Value(name)) for name, each in STANDINGS.items())
+    others = Submission.objects.filter(
+        recruitment__study=OuterRef("recruitment__study"), worker=OuterRef("worker")
+    )
     return submissions.alias(
+        has_other=Exists(others.exclude(worker="").exclude(participation=None)),
         is_ordered=Exists(orders.filter(kind__in=REVIEWS, state__in=Order.UNSETTLED)),
         is_asked=Exists(orders.filter(kind=Kind.ASK_RETURN, state=Order.State.DONE)),
     ).annotate(standing=Case(*cases))

@@ -83,10 +83,7 @@ class Offer:
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """One change to make. ``places`` is the total to reach, so that a repeat adds none.
-
-    ``paid_before`` counts our bonuses of this amount that the submission has had.
-    """
+    """One change to make. ``places`` is the total to reach, so that a repeat adds none."""
 
     kind: Kind
     token: str
@@ -100,7 +97,6 @@ class Call:
     text: str = ""
     until: datetime | None = None
     memo: dict[str, Any] = field(default_factory=dict)
-    paid_before: int = 0
     is_in_doubt: bool = False
 
 

@@ -221,7 +221,7 @@ def _expiry(call: Call) -> datetime:
 
 def _shows(call: Call, hit: Any) -> bool:
     if hit is None:
-        return call.kind in (Kind.DELETE, Kind.STOP)
+        return call.kind == Kind.DELETE
     if call.kind == Kind.ADD_PLACES:
         return bool(hit["MaxAssignments"] >= call.places)
     if call.kind == Kind.RESUME:

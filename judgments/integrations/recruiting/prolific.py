@@ -145,7 +145,7 @@ class Prolific(Recruiter):
         return {
             "batch": part(batch, "id", str),
             "fee_cents": max(part(batch, "total_amount", int) - amount, 0),
-            "before": max(self._count_bonuses(call), call.paid_before),
+            "before": self._count_bonuses(call),
         }
 
     def send(self, call: Call) -> Applied | None:
