@@ -587,6 +587,7 @@ class Migration(migrations.Migration):
                 ("label", models.CharField(blank=True, max_length=40)),
                 ("places", models.PositiveIntegerField()),
                 ("expires_at", models.DateTimeField(null=True)),
+                ("checked_at", models.DateTimeField(null=True)),
                 (
                     "recruitment",
                     models.ForeignKey(

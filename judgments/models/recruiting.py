@@ -67,6 +67,7 @@ class Posting(models.Model):
     label = models.CharField(max_length=40, blank=True)
     places = models.PositiveIntegerField()
     expires_at = models.DateTimeField(null=True)
+    checked_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["pk"]

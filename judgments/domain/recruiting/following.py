@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 
 from django.db import DatabaseError, transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from judgments.domain.exclusions import exclude_participant
@@ -33,6 +33,7 @@ OFTEN, AFTER_A_FAULT, SELDOM = timedelta(seconds=15), timedelta(minutes=1), time
 # MTurk approves by itself within 30 days, and Prolific after 21.
 _FOLLOWED_FOR = timedelta(days=35)
 _GRACE = timedelta(minutes=10)
+_MOST_FAULTS = 3
 _GONE = (Status.RETURNED, Status.TIMED_OUT)
 
 
@@ -82,15 +83,20 @@ def check_recruitment(recruitment: Recruitment) -> None:
     if recruitment.erased_at:
         return
     is_followed = ~Q(state=State.DELETED) | Q(submissions__status=Status.UNKNOWN)
-    fault, began = None, timezone.now()
-    for posting in recruitment.postings.filter(is_followed).exclude(remote_id="").distinct():
+    postings = recruitment.postings.filter(is_followed).exclude(remote_id="").distinct()
+    faults, began = [], timezone.now()
+    # Those that have waited longest go first, or one fault in a round would starve the last HITs.
+    for posting in postings.order_by(F("checked_at").asc(nulls_first=True), "pk"):
+        Posting.objects.filter(pk=posting.pk).update(checked_at=(now := timezone.now()))
         try:
-            snapshot = recruiter_of(recruitment).look(posting.remote_id, now := timezone.now())
+            snapshot = recruiter_of(recruitment).look(posting.remote_id, now)
             _follow_posting(recruitment, posting, snapshot, now)
-        except RefusedError as refusal:  # The others' workers must not wait for this one.
-            fault = refusal
-    if fault:
-        raise fault
+        except RecruiterError as fault:
+            faults.append(fault)
+            if len(faults) == _MOST_FAULTS:
+                break
+    if faults:
+        raise faults[0]
     with transaction.atomic():
         recruitment = lock_recruitment(recruitment)
         if has_api(recruitment):
