@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,18 @@ def apertium():
     need(shutil.which("apertium"), "needs Apertium")
     modes = subprocess.run(["apertium", "-l"], capture_output=True, text=True).stdout.split()
     need("eng-spa" in modes, "needs Apertium's English-Spanish pair")
+
+
+def neural():
+    need(find_spec("torch") and find_spec("transformers"), "needs the neural extra")
+
+
+def pretrained(name):
+    neural()
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(name, "model.safetensors")
+    except OSError:
+        need(False, f"needs the model {name} from Hugging Face")
+    return name

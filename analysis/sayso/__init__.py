@@ -18,6 +18,11 @@ if TYPE_CHECKING:
     from sayso.design.experiments import Assumptions
     from sayso.io.materials.reader import Materials, read_materials
     from sayso.io.results.reader import read_results
+    from sayso.lm.evaluation import evaluate_models
+    from sayso.lm.loading import load_model
+    from sayso.lm.model import LanguageModel
+    from sayso.lm.results import Evaluation
+    from sayso.lm.training import train_model
     from sayso.stats.ordinal.model import OrdinalModel
     from sayso.stats.sdt.detection import analyze_counts
     from sayso.stats.sdt.results import Comparisons, Detection
@@ -29,7 +34,9 @@ __all__ = [
     "Comparisons",
     "Detection",
     "Effect",
+    "Evaluation",
     "InputError",
+    "LanguageModel",
     "Materials",
     "OrdinalModel",
     "Power",
@@ -40,10 +47,13 @@ __all__ = [
     "assumptions_from_pilot",
     "compare",
     "compare_gradience",
+    "evaluate_models",
     "fit",
+    "load_model",
     "power",
     "read_materials",
     "read_results",
+    "train_model",
 ]
 
 # Loaded on first use, so that the web server and `sayso --help` start without pandas.
@@ -61,6 +71,11 @@ _HOMES = {
     "Materials": "io.materials.reader",
     "read_materials": "io.materials.reader",
     "read_results": "io.results.reader",
+    "evaluate_models": "lm.evaluation",
+    "load_model": "lm.loading",
+    "LanguageModel": "lm.model",
+    "Evaluation": "lm.results",
+    "train_model": "lm.training",
     "OrdinalModel": "stats.ordinal.model",
     "analyze_counts": "stats.sdt.detection",
     "Comparisons": "stats.sdt.results",

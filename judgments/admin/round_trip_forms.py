@@ -15,11 +15,11 @@ from judgments.admin.study_forms.base import tick, whole
 from judgments.domain.round_trip_jobs import Recipe
 from judgments.integrations.translation.base import Engine
 from judgments.integrations.translation.engines import ENGINES, round_trip_pivots
-from judgments.integrations.translation.languages import NAMES, language_name
 from judgments.integrations.translation.neural import DEFAULT_MODEL, is_hub_name
 from judgments.models.studies import new_seed
 from sayso.design.roundtrip import TranslationError
 from sayso.io.corpus import LAYOUTS
+from sayso.languages import NAMES, language_name
 from sayso.limits import MAX_PER_PATH
 from sayso.wording import counted, listed
 

@@ -15,6 +15,7 @@ from judgments.cli import (
     export,
     fit,
     gradience,
+    lm,
     manage,
     materials,
     power,
@@ -41,6 +42,7 @@ app.command()(materials.materials)
 app.command()(export.export)
 app.command()(simulate.simulate)
 app.command()(roundtrip.roundtrip)
+app.add_typer(lm.app, name="lm")
 app.command(
     add_help_option=False,
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -80,6 +82,22 @@ def progress_bar() -> "Progress":
 
     console = Console(stderr=True)
     return Progress(console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def stages() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar on a terminal; elsewhere, a line now and then."""
+    with progress_bar() as bar:
+        task, told_at = bar.add_task("Loading", total=None), time.monotonic()
+
+        def show(stage: str, done: int, total: int) -> None:
+            nonlocal told_at
+            bar.update(task, description=stage.replace("[", "\\["), completed=done, total=total)
+            if bar.disable and time.monotonic() - told_at > 10:
+                tell([f"{stage}: {done / max(total, 1):.0%}"])
+                told_at = time.monotonic()
+
+        yield show
 
 
 def comma_list(options: Iterable[str] | None) -> list[str]:

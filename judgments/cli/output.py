@@ -8,11 +8,11 @@ from judgments.cli.options import tell
 from sayso import InputError
 
 if TYPE_CHECKING:
-    from sayso import Analysis, OrdinalModel, Power, SideBySide
+    from sayso import Analysis, Evaluation, OrdinalModel, Power, SideBySide
 
 
 def present(
-    result: "Analysis | OrdinalModel | Power | SideBySide",
+    result: "Analysis | Evaluation | OrdinalModel | Power | SideBySide",
     *,
     title: str,
     as_json: bool,

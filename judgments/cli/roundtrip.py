@@ -62,9 +62,9 @@ def roundtrip(
     set_up()
     from judgments.domain.round_trip_jobs import Recipe
     from judgments.domain.round_trips import built_csv, inspect_translations
-    from judgments.integrations.translation.languages import language_code
     from sayso.design.roundtrip import TranslationError, count_flags
     from sayso.io.translations import read_translations
+    from sayso.languages import language_code
 
     language, limits = language_code(source), _limits(words)
     if engine == "table":

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from hashlib import sha256
 
 from judgments.integrations.translation.base import Engine, SmallerBatchError
-from judgments.integrations.translation.languages import language_name
 from judgments.models import Translation
 from sayso.design.roundtrip import EmptyResultError, checked_results
+from sayso.languages import language_name
 
 _LOOKED_UP_AT_ONCE = 500
 

@@ -88,7 +88,7 @@ def sample_corpus(
     kept, key = tally.kept, str(sampling.seed).encode()[:64]
     ranks, skipped = {entry[0] for entry in kept}, tally.read
     least, most = sampling.words or (0, MAX_CHARACTERS)
-    for count, (number, text) in enumerate(_sentences(file, name, sampling, notices), start=1):
+    for count, (number, text) in enumerate(read_sentences(file, name, sampling, notices), start=1):
         if count <= skipped:
             continue
         if count % _REPORT_EVERY == 0:
@@ -148,11 +148,11 @@ def _finish(tally: Tally, name: str, sampling: Sampling, notices: list[str]) -> 
     return Sample({number: text for _, number, text in entries}, notices)
 
 
-def _sentences(
+def read_sentences(
     file: IO[bytes], name: str, sampling: Sampling, notices: list[str]
 ) -> Iterator[tuple[int, str]]:
     try:
-        lines = _lines(file, name, sampling.encoding, notices)
+        lines = read_lines(file, name, sampling.encoding, notices)
         if sampling.layout == "lines":
             yield from ((number, line) for number, line in lines if not line.isspace())
         else:
@@ -161,7 +161,7 @@ def _sentences(
         raise InputError(f"{name} is damaged or cut short. Save it again.") from error
 
 
-def _lines(
+def read_lines(
     file: IO[bytes], name: str, encoding: str | None, notices: list[str]
 ) -> Iterator[tuple[int, str]]:
     """A very long line comes in pieces, which share its number."""

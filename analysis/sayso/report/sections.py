@@ -5,7 +5,9 @@ from dataclasses import replace
 from sayso.analyses.full import Analysis
 from sayso.analyses.planning import Power
 from sayso.analyses.side_by_side import SideBySide
+from sayso.lm.results import Evaluation
 from sayso.report import detection, gradience, ratings
+from sayso.report.language_models import evaluation_sections
 from sayso.report.models import model_section, power_section
 from sayso.report.parts import Section
 from sayso.report.process import exclusions_section, process_sections
@@ -28,6 +30,8 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
             return [replace(model_section(result), notes=result.notices * notices)]
         case SideBySide():
             return list(gradience.gradience_sections(result.gradience, result.correlations))
+        case Evaluation():
+            return evaluation_sections(result, notices)
         case Power():
             return [power_section(result)]
     raise TypeError(f"No report is known for {type(result).__name__}.")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from judgments.integrations.translation.base import Engine, Pairs
-from judgments.integrations.translation.languages import language_code
 from sayso.design.roundtrip import TranslationError
+from sayso.languages import language_code
 
 _TIMEOUT_SECONDS = 300
 _MODE = re.compile(r"([a-z]{2,3})-([a-z]{2,3})")

@@ -6,10 +6,10 @@ from judgments.integrations.translation.amazon import AmazonTranslate
 from judgments.integrations.translation.apertium import Apertium
 from judgments.integrations.translation.base import Engine
 from judgments.integrations.translation.deepl import DeepL
-from judgments.integrations.translation.languages import language_name
 from judgments.integrations.translation.libre import LibreTranslate
 from judgments.integrations.translation.neural import Neural
 from sayso import InputError
+from sayso.languages import language_name
 from sayso.wording import listed, quoted
 
 ENGINES: dict[str, Callable[[], Engine]] = {

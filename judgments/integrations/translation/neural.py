@@ -13,8 +13,8 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from judgments.integrations.translation.base import Engine
-from judgments.integrations.translation.languages import language_name, long_code
 from sayso.design.roundtrip import TranslationError
+from sayso.languages import language_name, long_code
 
 DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{source}-{target}"
 _HUB_NAME = re.compile(r"[\w{][\w.{}-]*/[\w{][\w.{}-]*")

@@ -1,0 +1,48 @@
+"""Acceptability measures from log-probabilities (Lau, Clark and Lappin 2015; Lau et al. 2020)."""
+
+from math import ceil, nan
+
+import numpy as np
+
+from sayso.stats.arrays import Floats
+
+TITLES = {
+    "logprob": "LogProb",
+    "mean_lp": "Mean LP",
+    "norm_lp_div": "Norm LP (Div)",
+    "norm_lp_sub": "Norm LP (Sub)",
+    "slor": "SLOR",
+    "pen_lp": "PenLP",
+    **{f"word_lp_min{k}": f"Word LP Min-{k}" for k in range(1, 6)},
+    "word_lp_mean": "Word LP Mean",
+    "word_lp_q1": "Word LP Mean-Q1",
+    "word_lp_q2": "Word LP Mean-Q2",
+}
+
+
+def sentence_measures(model: float, unigram: float, length: int) -> dict[str, float]:
+    """
+    >>> list(sentence_measures(-20, -25, 5).values())[:5]
+    [-20, -4.0, -0.8, 5, 1.0]
+    """
+    return {
+        "logprob": model,
+        "mean_lp": model / length,
+        "norm_lp_div": -model / unigram,
+        "norm_lp_sub": model - unigram,
+        "slor": (model - unigram) / length,
+        "pen_lp": model / ((5 + length) / 6) ** 0.8,
+    }
+
+
+def all_measures(model: Floats, unigram: Floats) -> dict[str, float]:
+    """Q1 and Q2 are the means of the worst quarter and half of the positions, rounded up."""
+    ratios, length = np.sort(-model / unigram), len(model)
+    return (
+        sentence_measures(float(model.sum()), float(unigram.sum()), length)
+        | {f"word_lp_min{k + 1}": ratios[k] if k < length else nan for k in range(5)}
+        | {
+            name: ratios[: ceil(length / parts)].mean()
+            for name, parts in (("word_lp_mean", 1), ("word_lp_q1", 4), ("word_lp_q2", 2))
+        }
+    )

@@ -1,0 +1,163 @@
+"""How frequent words are, from wordfreq or from a corpus, for models that bring no counts."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from sayso.errors import InputError
+from sayso.io.corpus import Sampling, read_sentences
+from sayso.languages import language_name
+from sayso.lm.extras import require
+from sayso.lm.folder import Stored
+from sayso.lm.progress import Progress
+from sayso.lm.text import END, TOKEN, natural, tokenise
+from sayso.lm.vocabulary import opened
+from sayso.stats.arrays import Floats
+
+WORDFREQ = "wordfreq"
+_COMMON_WORDS = 50_000
+_MOST_SPELLINGS = 500_000
+_RAREST = 1e-9
+_MISSPELT_BELOW = 2e-7
+# wordfreq has no punctuation and no letter case. These are rough shares in edited prose.
+_MARKS = {",": 0.05, ".": 0.04, "-": 0.006, ":": 0.002, "?": 0.002, ";": 0.001, "!": 0.001}
+_MARKS |= dict.fromkeys(['"', ' "', " (", ")"], 0.004)
+_OTHERS = {END: 0.04, "'s": 0.008, "n't": 0.003} | dict.fromkeys(
+    ["'re", "'ve", "'ll", "'d", "'m", "'"], 5e-4
+)
+_CAPITALS, _AT_START = 0.1, 0.05
+_ENGLISH = {
+    "the",
+    "of",
+    "and",
+    "to",
+    "is",
+    "was",
+    "that",
+    "it",
+    "with",
+    "for",
+    "you",
+    "who",
+    "what",
+}
+
+
+@dataclass(frozen=True)
+class Unigrams:
+    """``counts`` has a corpus's words as they are written, with the space before them."""
+
+    source: str
+    language: str
+    counts: Mapping[str, float] | None = None
+
+    def to_stored(self) -> Stored:
+        counts = self.counts or {}
+        settings = {"source": self.source, "language": self.language}
+        return Stored("unigrams", settings, list(counts), {"counts": list(counts.values())})
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> "Unigrams":
+        counts = dict(zip(stored.words, stored.arrays["counts"].tolist(), strict=True))
+        return cls(stored.settings["source"], stored.settings["language"], counts or None)
+
+    @cached_property
+    def spellings(self) -> Mapping[str, float]:
+        """What a subword tokenizer would meet, with weights."""
+        if self.counts:
+            return self.counts
+        found = defaultdict[str, float](float)
+        for word, share in islice(_frequencies(self.language).items(), _COMMON_WORDS):
+            found[f" {word}"] += share * (1 - _CAPITALS - _AT_START)
+            found[f" {word.capitalize()}"] += share * _CAPITALS
+            found[word.capitalize()] += share * _AT_START
+        return {**found, **_MARKS}
+
+    @cached_property
+    def _shares(self) -> tuple[Mapping[str, float], float]:
+        """Of tokens, and for one that was never seen."""
+        if not self.counts:
+            marks = {mark.strip(): share for mark, share in _MARKS.items()}
+            return {**_frequencies(self.language), **marks, **_OTHERS}, _RAREST
+        seen: dict[str, float] = defaultdict(lambda: 0.5)
+        for spelling, count in self.counts.items():
+            for token in [*tokenise(spelling), *[END] * (spelling[0] != " ")]:
+                seen[token] += count
+        total = sum(seen.values()) + 0.5
+        return {token: count / total for token, count in seen.items()}, 0.5 / total
+
+    def of(self, tokens: Sequence[str]) -> Floats:
+        shares, rarest = self._shares
+
+        def share(token: str) -> float:
+            if self.counts or token in shares:
+                return shares.get(token, rarest)
+            # wordfreq splits at hyphens, and writes the digits of a long number as noughts.
+            parts = re.sub(r"\d(?=[\d.,])|(?<=[\d.,])\d", "0", token.casefold()).split("-")
+            return min(shares.get(part, rarest) for part in parts)
+
+        return np.log([share(token.lower()) for token in tokens])
+
+
+def load_unigrams(source: str | Path, language: str, progress: Progress) -> Unigrams:
+    if source == WORDFREQ:
+        _frequencies(language)
+        return Unigrams(f"{WORDFREQ} ({language_name(language)})", language)
+    path, counts = Path(source), Counter[str]()
+    with opened(path) as file:
+        for place, (_, text) in enumerate(read_sentences(file, path.name, Sampling(language), [])):
+            if place % 5000 == 0:
+                progress(f"Counting {path.name}", file.tell() // 1000, path.stat().st_size // 1000)
+            counts.update(re.findall(r" ?\S+", natural(text, language)))
+    if not counts:
+        raise InputError(f"{path.name} has no words to count.")
+    return Unigrams(path.name, language, dict(counts.most_common(_MOST_SPELLINGS)))
+
+
+def _frequencies(language: str) -> Mapping[str, float]:
+    require("Looking up word frequencies", "wordfreq")
+    import wordfreq
+
+    code = {"no": "nb"}.get(language, language)
+    if code not in wordfreq.available_languages():
+        raise InputError(
+            f"wordfreq has no word frequencies for {language_name(language)}. Check --language, "
+            "or name a corpus to count with --unigrams."
+        )
+    return wordfreq.get_frequency_dict(code)
+
+
+def misspelt_shares(texts: Sequence[str], language: str) -> list[float]:
+    """The share of each text's words that hardly anyone writes. Names are not judged."""
+    known, shares = _frequencies(language), []
+    for text in texts:
+        words = [word for word in TOKEN.findall(text) if word.isalpha()]
+        plain = words[:1] + [word for word in words[1:] if word.islower() or language == "de"]
+        wrong = sum(known.get(word.casefold(), 0) < _MISSPELT_BELOW for word in plain)
+        shares.append(wrong / max(len(words), 1))
+    return shares
+
+
+def guess_language(texts: Sequence[str]) -> str:
+    """The language in which the sentences' words are the most frequent."""
+    sample = texts[:: len(texts) // 300 + 1]
+    words = [word for text in sample for word in tokenise(text) if word.isalpha()]
+    if not find_spec("wordfreq") or sum(word in _ENGLISH for word in words) >= 0.1 * len(words):
+        return "en"
+    import wordfreq
+
+    def fit(path: str) -> int:
+        # A list's bands run from the commonest words down, by a hundredth of a power of ten.
+        bands = wordfreq.read_cBpack(path)[:500]
+        ranks = {word: 600 - rank for rank, band in enumerate(bands) for word in band}
+        return sum(ranks.get(word, 0) for word in words)
+
+    lists = wordfreq.available_languages("small")
+    return str(max(["en", *sorted(lists)], key=lambda code: fit(lists[code])))

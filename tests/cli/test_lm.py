@@ -1,0 +1,33 @@
+import json
+
+from tests.commands import run
+from tests.factories import rows_of
+from tests.library.lm.corpora import simulated_ratings, write_corpus
+
+
+def test_train_score_and_evaluate(tmp_path):
+    model, ratings, new = tmp_path / "m", tmp_path / "ratings.csv", tmp_path / "new.txt"
+    simulated_ratings().to_csv(ratings, index=False)
+    new.write_text("a cat sees tom\n=tom, sees\n")
+
+    trained = run("lm", "train", write_corpus(tmp_path / "c.txt"), "--out", model, "--order", 2)
+    (tmp_path / "scores.csv").write_text(run("lm", "score", ratings, "--model", model).stdout)
+    options = ["--model", model, "--model", tmp_path / "scores.csv", "--out", tmp_path / "out"]
+    done = run("lm", "evaluate", ratings, *options, "--save-regressor", tmp_path / "svr", "--json")
+    predicted = rows_of(run("lm", "score", new, "--model", tmp_path / "svr").stdout)
+
+    assert "trained on 1,600 tokens of c.txt" in trained.stderr
+    result = json.loads(done.stdout)
+    assert result["measures"]["slor"]["low"] > 0.8
+    assert abs(result["differences"][0]["r"]["estimate"]) < 1e-9
+    assert "Where model and people differ most" in (tmp_path / "out/report.html").read_text()
+    assert [row["text"] for row in predicted] == ["a cat sees tom", "'=tom, sees"]
+    assert predicted[1]["problem"] == "scores.csv: the table has no score for it"
+
+
+def test_a_missing_model_is_one_clear_error(tmp_path):
+    (tmp_path / "new.txt").write_text("It is a cat.")
+
+    done = run("lm", "score", tmp_path / "new.txt", "--model", tmp_path / "absent", code=2)
+
+    assert done.stderr.startswith("Error: There is no file or folder")
