@@ -25,6 +25,8 @@ _FIELDS = {
     "words": "Fewest and most words",
     "layout": "It holds",
     "per-path": "Sentences for each pivot",
+    "language": "Language of the sentences",
+    "regression": "Combine the measures by regression",
     "split": "Split the condition",
     **{name: name.capitalize() for name in ("format", "encoding", "response", "confidence")},
 }

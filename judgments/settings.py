@@ -108,6 +108,12 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # jsPsych writes one for each participant.
 # Results wait here between their preview and their import. They are never served.
 MEDIA_ROOT = DATA_DIR / "uploads"
+_ON_DISK = "django.core.files.storage.FileSystemStorage"
+STORAGES = {
+    "default": {"BACKEND": _ON_DISK},
+    "kept": {"BACKEND": _ON_DISK, "OPTIONS": {"location": DATA_DIR / "files"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # No collectstatic step for users to forget.

@@ -1,3 +1,5 @@
+from datetime import timedelta
+from judgments.domain import jobs
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +12,12 @@ from tests.fakes.translators import FAKES
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def long_lease(monkeypatch):
+    """The thread that renews it could not write while a test holds its transaction open."""
+    monkeypatch.setattr(jobs, "LEASE", timedelta(minutes=20))
 
 
 @pytest.fixture

@@ -14,9 +14,12 @@ from judgments.domain.answers import Answer, record_judgment
 from judgments.domain.datasets import store_materials
 from judgments.domain.enrolment import Arrival, enrol_participant
 from judgments.domain.exports import trials_csv
+from judgments.domain.imports import choose_analysis, results_of, start_import
 from judgments.domain.recordings import named_recordings, store_recordings
 from judgments.domain.round_trips import inspect_translations, upload_test_set
 from judgments.domain.studies import create_study, publish_study
+from judgments.domain.uploads import hold_files
+from judgments.jobs.worker import run_next_job
 from judgments.models import Study, User
 from sayso.io.translations import read_translations
 
@@ -53,6 +56,23 @@ def make_round_trips(project=None, sources=6):
     table = read_translations("\n".join(["source,pivot,text", *rows]).encode())
     made = inspect_translations(table, language="en", words=None, engine="Test")
     return upload_test_set(project or make_project(), made, name="Trips")
+
+
+def import_results(project, table, **analysis):
+    file = SimpleUploadedFile("results.csv", table.to_csv(index=False).encode())
+    dataset = start_import(project, hold_files([file]), {}, name="Ratings")
+    run_next_job()
+    choose_analysis(results_of(dataset), **analysis)
+    return dataset
+
+
+def report_of(client, source, **form):
+    """The page, once the report that it starts has been made."""
+    url = f"/admin/{source}/report/"
+    started = client.post(url, form) if form else client.get(url)
+    while run_next_job():
+        pass
+    return client.get(started.url if started.status_code == 302 else url).text
 
 
 def make_study(project=None, *, dataset=None, published=True, likert=None, **settings):

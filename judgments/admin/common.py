@@ -6,11 +6,19 @@ from typing import cast
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import (
+    FileResponse,
+    Http404,
+    HttpRequest,
+    HttpResponse,
+    QueryDict,
+    StreamingHttpResponse,
+)
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 
-from judgments.models import Dataset, Job, Project, Recruitment, Study, User
+from judgments.domain.kept import open_kept
+from judgments.models import Dataset, Job, KeptModel, Project, Recruitment, Study, User
 from sayso import InputError
 
 
@@ -58,9 +66,17 @@ def get_recruitment(request: HttpRequest, pk: int, *, edit: bool = False) -> Rec
 
 
 def get_job(request: HttpRequest, pk: int) -> Job:
-    job = get_object_or_404(Job.objects.filter(project__in=visible_projects(request)), pk=pk)
+    job = get_object_or_404(
+        Job.objects.filter(project__in=visible_projects(request)).defer("result"), pk=pk
+    )
     _check_role(request, job.project, edit=False)
     return job
+
+
+def get_model(request: HttpRequest, pk: int, *, edit: bool = False) -> KeptModel:
+    row = get_object_or_404(KeptModel.objects.filter(project__in=visible_projects(request)), pk=pk)
+    _check_role(request, row.project, edit)
+    return row
 
 
 def _check_role(request: HttpRequest, project: Project, edit: bool) -> None:
@@ -118,3 +134,12 @@ def csv_download(lines: Iterable[str], filename: str) -> StreamingHttpResponse:
     return StreamingHttpResponse(
         lines, content_type="text/csv; charset=utf-8", headers=attachment(filename)
     )
+
+
+def kept_download(key: str | None, filename: str) -> FileResponse:
+    try:
+        if key:
+            return FileResponse(open_kept(key), as_attachment=True, filename=filename)
+    except InputError:
+        pass
+    raise Http404

@@ -12,10 +12,11 @@ from django.utils.safestring import SafeString
 import sayso
 from judgments.admin.analysis_forms import ModelForm, PilotForm, PowerForm
 from judgments.admin.common import attachment, get_dataset, get_job, get_project, get_study, page
-from judgments.admin.jobs import job_url
+from judgments.admin.jobs import chosen_run, job_url
 from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page
 from judgments.domain import computations
+from judgments.domain.evaluations import EVALUATE, UNRATED
 from judgments.domain.exports import has_answers
 from judgments.domain.imports import results_of
 from judgments.domain.sets import sets_of
@@ -23,27 +24,27 @@ from judgments.models import Dataset, Job, Project, Study
 from judgments.rendering import Chapter, render_chapters, render_document
 from sayso import InputError
 
-_LISTED_RUNS = 20
 _ASSUMED = ("difference", "d_a", "participant_sd", "item_sd", "points")
 
 
 def _runs(request: HttpRequest, jobs: QuerySet[Job]) -> dict[str, Any]:
-    """The run that was asked for, or the latest; and the others."""
-    runs = list(jobs.order_by("-pk")[:_LISTED_RUNS])
-    job = next((j for j in runs if str(j.pk) == request.GET.get("run")), runs[0] if runs else None)
-    is_done = job is not None and job.state == Job.State.DONE
-    return {"job": job, "runs": runs, "result": _render(job) if job and is_done else None}
+    found = chosen_run(request, jobs)
+    is_done = found["job"] and found["job"].state == Job.State.DONE
+    return found | {"result": render_result(found["job"]) if is_done else None}
 
 
-def _render(job: Job) -> SafeString:
+def render_result(job: Job) -> SafeString:
     return render_chapters([Chapter(computations.result_of(job))])
 
 
 def job_report_file(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_job(request, pk)
-    if job.state != Job.State.DONE or not job.result:
+    is_rated = job.kind == EVALUATE and job.options["ratings"] != UNRATED
+    if job.state != Job.State.DONE or not (
+        is_rated or job.kind in (computations.MODEL, computations.POWER)
+    ):
         raise Http404
-    document = render_document(str(job.study or job.dataset or job.project), _render(job))
+    document = render_document(str(job.study or job.dataset or job.project), render_result(job))
     return HttpResponse(document, headers=attachment(f"{job.kind}-{job.pk}.html"))
 
 

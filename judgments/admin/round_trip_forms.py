@@ -69,14 +69,14 @@ def engine_readiness() -> dict[str, Readiness]:
     return found
 
 
-def _by_name(codes: Any) -> list[tuple[str, str]]:
+def by_name(codes: Any) -> list[tuple[str, str]]:
     return [(code, language_name(code)) for code in sorted(codes, key=language_name)]
 
 
 class _SetForm(forms.Form):
     name = forms.CharField(max_length=200, label="Name of the test set")
     source = forms.ChoiceField(
-        label="Language of the sentences", initial="en", choices=_by_name(NAMES)
+        label="Language of the sentences", initial="en", choices=by_name(NAMES)
     )
     least = whole("Fewest words", 1, 1000)
     most = whole("Most words", 1, 1000)
@@ -162,7 +162,7 @@ class CorpusForm(_SetForm):
         codes = {code for pivots in self.ready.values() for code in pivots or NAMES}
         set_choices(self, "engine", [(key, each.engine.name) for key, each in ready.items()])
         for name in ("source", "pivots"):
-            set_choices(self, name, _by_name(codes))
+            set_choices(self, name, by_name(codes))
 
     def groups(self) -> list[tuple[str, list[BoundField]]]:
         layout = {

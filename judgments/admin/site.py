@@ -16,6 +16,7 @@ from judgments.admin import (
     editing,
     imports,
     jobs,
+    language_models,
     participants,
     projects,
     results,
@@ -40,6 +41,9 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/compare/": comparing.compare,
     "projects/<int:pk>/power/": computations.project_power,
     "projects/<int:pk>/import/": imports.upload_results,
+    "projects/<int:pk>/models/": language_models.project_models,
+    "models/<int:pk>/model.zip": language_models.model_file,
+    "models/<int:pk>/delete/": language_models.remove_model,
     "template.xlsx": uploads.materials_template,
     "example.csv": uploads.example_materials,
     "datasets/<int:pk>/": datasets.dataset,
@@ -49,6 +53,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "datasets/<int:pk>/send/": round_trips.send_sample,
     "datasets/<int:pk>/review/": round_trips.review,
     "datasets/<int:pk>/model/": computations.dataset_model,
+    "datasets/<int:pk>/language-models/": language_models.dataset_evaluation,
     "datasets/<int:pk>/new-study/": study_settings.new_study,
     "datasets/<int:pk>/recordings/": datasets.upload_recordings,
     "datasets/<int:pk>/report/": results.dataset_report,
@@ -95,6 +100,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "jobs/<int:pk>/cancel/": jobs.cancel,
     "jobs/<int:pk>/resume/": jobs.resume,
     "jobs/<int:pk>/report.html": computations.job_report_file,
+    "jobs/<int:pk>/scores.csv": language_models.job_scores,
 }
 
 

@@ -4,6 +4,8 @@ import secrets
 
 from django.db import transaction
 
+from judgments.domain.jobs import delete_jobs
+from judgments.domain.kept import discard_kept
 from judgments.models import Membership, Project, User
 from sayso import InputError
 
@@ -31,6 +33,8 @@ def create_project(owner: User, *, name: str, description: str = "") -> Project:
 def delete_project(project: Project) -> None:
     if project.datasets.exists():
         raise InputError("This project still has materials. Delete those first.")
+    delete_jobs(project.jobs.all())
+    discard_kept(project.language_models.values_list("file", flat=True))
     project.delete()
 
 

@@ -129,9 +129,9 @@ def simulate_power(job: Job, report_progress: Progress) -> None:
 
 def result_of(job: Job) -> Result:
     stored: dict[str, Any] = json.loads(job.result)
-    return (
-        sayso.OrdinalModel.from_dict(stored) if job.kind == MODEL else sayso.Power.from_dict(stored)
-    )
+    if job.kind == MODEL:
+        return sayso.OrdinalModel.from_dict(stored)
+    return (sayso.Power if job.kind == POWER else sayso.Evaluation).from_dict(stored)
 
 
 def _counting(report_progress: Progress, start: int = 0) -> Callable[[], None]:

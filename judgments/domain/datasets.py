@@ -1,14 +1,13 @@
 """Store materials, and describe those that are stored."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from django.db import transaction
 from django.db.models import Count, Model, QuerySet
 
+from judgments.domain.jobs import delete_jobs
 from judgments.domain.sets import studies_using
-from judgments.domain.uploads import discard_files
 from judgments.models import Dataset, Item, Project, RoundTrip, Stimulus
 from sayso import InputError
 from sayso.io.export import csv_lines
@@ -76,8 +75,7 @@ def _insert_copies(rows: Sequence[M], changes: Callable[[M], dict[str, int]]) ->
 def delete_dataset(dataset: Dataset) -> None:
     if studies_using(dataset).exists():
         raise InputError("A study uses these materials, so they cannot be deleted.")
-    for job in dataset.jobs.all():
-        transaction.on_commit(partial(discard_files, job.options.get("files", [])))
+    delete_jobs(dataset.jobs.all())
     dataset.delete()
 
 

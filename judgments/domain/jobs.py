@@ -2,16 +2,23 @@
 
 import json
 import secrets
+import time
+from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
-from django.db.models import F, Q
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from judgments.domain.kept import discard_kept, keep
+from judgments.domain.uploads import discard_files
 from judgments.models import Job
 
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
+_REPORT_EVERY_SECONDS = 0.5
 
 
 class LeaseLostError(Exception):
@@ -45,10 +52,37 @@ def renew_lease(job: Job, *, done: int | None = None) -> None:
         raise LeaseLostError
 
 
-def store_result(job: Job, result: dict[str, Any]) -> None:
+def stage_reporter(job: Job) -> Callable[[str, int, int], None]:
+    """For work in stages. It writes no more often than a person could see."""
+    shown, shown_at = "", 0.0
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal shown, shown_at
+        if stage != shown or time.monotonic() - shown_at > _REPORT_EVERY_SECONDS:
+            is_new_ground = stage[:300] == job.stage and done > job.done
+            afresh = {"attempts": 1} if is_new_ground else {}
+            if not _update_own(job, stage=stage[:300], done=done, total=total, **afresh):
+                raise LeaseLostError
+            shown, shown_at = stage, time.monotonic()
+
+    return report
+
+
+def store_result(job: Job, result: dict[str, Any], **files: IO[bytes]) -> None:
     """Also a partial result, from which the job carries on after a stop."""
-    if not _update_own(job, result=json.dumps(result, allow_nan=False)):
+    keys = {name: keep(file) for name, file in files.items()}
+    if not _update_own(job, result=json.dumps(result, allow_nan=False), files=keys):
+        discard_kept(keys.values())
         raise LeaseLostError
+
+
+@transaction.atomic
+def delete_jobs(jobs: QuerySet[Job]) -> None:
+    """With the files that they made, and those that wait for them."""
+    for options, files in jobs.select_for_update(of=["self"]).values_list("options", "files"):
+        transaction.on_commit(partial(discard_files, options.get("files", [])), robust=True)
+        discard_kept(files.values())
+    jobs.only("pk").delete()
 
 
 def finish_job(job: Job) -> None:

@@ -13,6 +13,7 @@ from judgments.domain.batches import prepare_coverage
 from judgments.domain.datasets import copy_dataset
 from judgments.domain.dealing import deal_lists
 from judgments.domain.exclusions import apply_rules
+from judgments.domain.jobs import delete_jobs
 from judgments.domain.problems import find_problems
 from judgments.domain.sets import SET_COLUMN, sets_of
 from judgments.models import (
@@ -231,6 +232,7 @@ def delete_study(study: Study) -> None:
     if posted.exists() or study.recruitments.exclude(submissions=None).exists():
         raise InputError("This study is posted on a platform. Delete it there first, or close it.")
     _discard_participations(study)
+    delete_jobs(study.jobs.all())
     study.delete()
 
 

@@ -9,7 +9,14 @@ from typing import NoReturn
 
 from django.db import DatabaseError, close_old_connections, connection
 
-from judgments.domain import computations, imports, jobs, round_trip_jobs
+from judgments.domain import (
+    computations,
+    evaluations,
+    imports,
+    jobs,
+    language_models,
+    round_trip_jobs,
+)
 from judgments.jobs.recruiting import tend_forever
 from judgments.models import Job
 from sayso import InputError
@@ -24,6 +31,8 @@ HANDLERS: dict[str, Handler] = {
     imports.JOB_KIND: imports.import_results,
     computations.MODEL: computations.fit_model,
     computations.POWER: computations.simulate_power,
+    language_models.TRAIN: language_models.make_model,
+    evaluations.EVALUATE: evaluations.evaluate,
 }
 _POLL_SECONDS = 0.5
 

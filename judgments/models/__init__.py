@@ -4,6 +4,7 @@ from judgments.models.accounts import Membership, Project, User
 from judgments.models.coverage import Coverage
 from judgments.models.imports import ImportedResults
 from judgments.models.jobs import Job
+from judgments.models.language_models import KeptModel
 from judgments.models.materials import Dataset, Item, Recording, RoundTrip, Stimulus, Translation
 from judgments.models.participation import (
     Exclusion,
@@ -26,6 +27,7 @@ __all__ = [
     "Item",
     "Job",
     "Judgment",
+    "KeptModel",
     "Membership",
     "Order",
     "Participant",

@@ -25,6 +25,9 @@ class Job(models.Model):
     # JSON as text, with a format version: PostgreSQL's own type would reorder the coefficients.
     result = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    # What the job has made, in the storage of kept files: a key for each name.
+    files = models.JSONField(default=dict)
+    stage = models.CharField(max_length=300, blank=True)
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)

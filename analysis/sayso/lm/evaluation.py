@@ -99,8 +99,7 @@ def evaluate_models(
 
     tables, fits, main = [], list[ModelFit](), dict[str, Floats]()
     columns = [targets.sentences]
-    for place, model in enumerate(loaded, start=1):
-        name = f"{model.name} ({place})" if model.name in (*main, REGRESSION) else model.name
+    for name, model in zip(distinct_names(loaded), loaded, strict=True):
         tables.append(table := model.score(texts, progress=progress))
         fits.append(fit := _fit(name, model, table, targets, measure))
         columns.append(table[list(fit.measures)].add_prefix(f"{name}: "))
@@ -131,6 +130,17 @@ def evaluate_models(
     )
 
 
+def distinct_names(models: Sequence[LanguageModel]) -> list[str]:
+    names = [REGRESSION]
+    for place, model in enumerate(models, start=1):
+        names.append(f"{model.name} ({place})" if model.name in names else model.name)
+    return names[1:]
+
+
+def standing_measure(offered: Sequence[str], wanted: str | None) -> str:
+    return next((m for m in (wanted, DEFAULT_MEASURE, "slor") if m and m in offered), offered[0])
+
+
 def _auc(scores: Floats, targets: Targets) -> Statistic:
     if not targets.labels:
         return Statistic(None)
@@ -155,9 +165,7 @@ def _fit(
         name,
         model.about,
         len(table) - len(failed),
-        next(
-            each for each in (wanted, DEFAULT_MEASURE, "slor", *scores) if each and each in scores
-        ),
+        standing_measure(list(scores), wanted),
         {measure: pearson(own, ratings, targets.sources) for measure, own in scores.items()},
         {measure: _auc(own, targets) for measure, own in scores.items() if targets.labels},
         failed,

@@ -5,7 +5,8 @@ import lzma
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -80,15 +81,25 @@ def read_arrays(file: IO[bytes]) -> dict[str, Any]:
 
 
 def read_model(path: Path) -> Stored:
+    if not path.is_dir():
+        return read_packed(path, str(path))
+    with _explained(str(path)):
+        return _read(path)
+
+
+def read_packed(file: Any, name: str) -> Stored:
+    with _explained(name), zipfile.ZipFile(file) as archive:
+        return _read(zipfile.Path(archive))
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
     try:
-        if path.is_dir():
-            return _read(path)
-        with zipfile.ZipFile(path) as archive:
-            return _read(zipfile.Path(archive))
+        yield
     except InputError:
         raise
     except DAMAGE as error:
-        raise InputError(f"{path} is damaged, or is no Sayso model. Copy it again.") from error
+        raise InputError(f"{name} is damaged, or is no Sayso model. Copy it again.") from error
 
 
 def _read(folder: Path | zipfile.Path) -> Stored:

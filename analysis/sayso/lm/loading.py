@@ -1,6 +1,5 @@
 """Find out what a user means by a model, and load it."""
 
-import re
 from dataclasses import replace
 from importlib import import_module
 from os import PathLike
@@ -13,17 +12,13 @@ from sayso.lm.extras import require
 from sayso.lm.folder import Stored, is_stored, read_model
 from sayso.lm.kinds import NEEDS
 from sayso.lm.model import LanguageModel
+from sayso.lm.names import full_name, is_hub_name
 from sayso.lm.progress import Progress, silent
 from sayso.lm.regression import Regressor
 from sayso.lm.score_table import read_scores
 from sayso.lm.unigrams import WORDFREQ, Unigrams, load_unigrams
 from sayso.wording import quoted
 
-_HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?", re.ASCII)
-_FILE_ENDS = (".arpa", ".gz", ".csv", ".tsv", ".txt", ".xlsx", ".zip")
-# The hub's oldest models have moved under their makers' names.
-_MAKERS = {"gpt2": "openai-community", "distil": "distilbert", "bert-": "google-bert"}
-_MAKERS |= dict.fromkeys(["roberta-", "xlm-roberta-"], "FacebookAI")
 _CLASSES = {
     "ngram": "ngram.Ngram",
     "arpa": "arpa.Arpa",
@@ -65,7 +60,7 @@ def load_model(
     if is_stored(path):
         stored = read_model(path)
     elif path.is_file():
-        stored = read_arpa(path, progress) if is_arpa(path) else read_scores(path)
+        stored = _file(path, progress)
     elif (path / "config.json").is_file():
         stored = _pretrained(path.resolve().name, str(path.resolve()))
     elif path.is_dir():
@@ -77,20 +72,28 @@ def load_model(
         stored = hub_model(str(source))
     else:
         raise InputError(f"There is no file or folder {quoted(source, 200)}. Check --model.")
-    stored = replace(stored, settings={"language": language} | stored.settings)
+    stored = in_language(stored, language)
     counts = None
     if unigrams:
         counts = load_unigrams(str(unigrams), stored.settings["language"], progress)
     return from_stored(stored, counts, Path(cache) if cache else None)
 
 
-def is_hub_name(name: str) -> bool:
-    return bool(_HUB_NAME.fullmatch(name)) and not name.endswith(_FILE_ENDS) and ".." not in name
+def in_language(stored: Stored, language: str) -> Stored:
+    return replace(stored, settings={"language": language} | stored.settings)
+
+
+def _file(path: Path, progress: Progress) -> Stored:
+    return read_arpa(path, progress) if is_arpa(path) else read_scores(path)
+
+
+def read_model_file(path: Path, language: str, progress: Progress) -> LanguageModel:
+    """Only an ARPA file or a table: an uploaded model's folder could name others on the server."""
+    return from_stored(in_language(_file(path, progress), language))
 
 
 def hub_model(name: str) -> Stored:
-    maker = next((maker for start, maker in _MAKERS.items() if name.startswith(start)), None)
-    return _pretrained(name, f"{maker}/{name}" if maker and "/" not in name else name)
+    return _pretrained(name, full_name(name))
 
 
 def _pretrained(name: str, source: str) -> Stored:

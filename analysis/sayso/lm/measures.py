@@ -1,10 +1,10 @@
 """Acceptability measures from log-probabilities (Lau, Clark and Lappin 2015; Lau et al. 2020)."""
 
 from math import ceil, nan
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from sayso.stats.arrays import Floats
+if TYPE_CHECKING:
+    from sayso.stats.arrays import Floats
 
 TITLES = {
     "logprob": "LogProb",
@@ -35,9 +35,10 @@ def sentence_measures(model: float, unigram: float, length: int) -> dict[str, fl
     }
 
 
-def all_measures(model: Floats, unigram: Floats) -> dict[str, float]:
+def all_measures(model: "Floats", unigram: "Floats") -> dict[str, float]:
     """Q1 and Q2 are the means of the worst quarter and half of the positions, rounded up."""
-    ratios, length = np.sort(-model / unigram), len(model)
+    ratios, length = -model / unigram, len(model)
+    ratios.sort()
     return (
         sentence_measures(float(model.sum()), float(unigram.sum()), length)
         | {f"word_lp_min{k + 1}": ratios[k] if k < length else nan for k in range(5)}

@@ -1,0 +1,32 @@
+"""Files that jobs make: models, reports and archives. Each has a random key, and never changes."""
+
+import secrets
+from collections.abc import Iterable
+from functools import partial
+from typing import IO
+
+from django.core.files import File
+from django.core.files.storage import storages
+from django.db import transaction
+
+from sayso import InputError
+
+
+def keep(file: IO[bytes]) -> str:
+    file.seek(0)
+    return storages["kept"].save(secrets.token_hex(16), File(file))
+
+
+def open_kept(key: str) -> File:
+    try:
+        return storages["kept"].open(key)
+    except FileNotFoundError as error:
+        raise InputError(
+            "This file is missing from the server’s storage. Make it again."
+        ) from error
+
+
+def discard_kept(keys: Iterable[str]) -> None:
+    """Once the caller's transaction is committed."""
+    for key in filter(None, keys):
+        transaction.on_commit(partial(storages["kept"].delete, key), robust=True)
