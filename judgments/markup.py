@@ -1,6 +1,7 @@
 """Template filters: researchers' Markdown, and the library's messages."""
 
 import re
+from typing import Any
 
 from django import template
 from django.utils.safestring import SafeString, mark_safe
@@ -27,6 +28,9 @@ _FIELDS = {
     "per-path": "Sentences for each pivot",
     "language": "Language of the sentences",
     "regression": "Combine the measures by regression",
+    "slug": "Link name",
+    "where": "Keep only",
+    "by": "Groups",
     "split": "Split the condition",
     **{name: name.capitalize() for name in ("format", "encoding", "response", "confidence")},
 }
@@ -60,3 +64,17 @@ def naming(text: str, platform: str) -> str:
 @register.filter
 def money(cents: int, currency: str) -> str:
     return platforms.money(cents, currency)
+
+
+@register.filter
+def described(changes: dict[str, Any]) -> str:
+    """How a report's run differs from the usual one."""
+    parts = [
+        f"{title} {name}: {', '.join(levels)}"
+        for key, title in (("signal", "signal in"), ("where", "only"))
+        for name, levels in changes.get(key, {}).items()
+    ]
+    parts += [f"by {', '.join(changes['by']) or 'nothing'}"] if "by" in changes else []
+    methods = changes.get("methods", {}).items()
+    parts += [name.replace("_", " ") + ("" if v is True else f" {v}") for name, v in methods]
+    return f"With {'; '.join(parts)}" if parts else "The usual options"

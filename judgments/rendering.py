@@ -1,44 +1,56 @@
-"""Render results as HTML. Needs no settings or database, so `sayso analyze` shares it."""
+"""A laid-out report as HTML. Needs no settings or database, so `sayso analyze` shares it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from html import escape
+from typing import Any
 
-from django.template import Context, Engine
+from django.template import Context, Engine, Library
 from django.utils.safestring import SafeString, mark_safe
 
-import sayso
 from judgments import paths
-from sayso.result import Result
+from sayso.report.parts import data_uri
 
-_engine = Engine(dirs=[str(paths.TEMPLATES)])
-
-
-@dataclass(frozen=True, slots=True)
-class Chapter:
-    """A dataset's report has a chapter for each way in which it was judged."""
-
-    result: Result | None  # None where the remarks say why there is none.
-    title: str = ""
-    remarks: Sequence[str] = ()
+register = Library()
+_engine = Engine(dirs=[str(paths.TEMPLATES)], builtins=[__name__])
 
 
-def render_chapters(chapters: Sequence[Chapter]) -> SafeString:
-    from sayso.report.sections import build_sections
+def render_body(layout: dict[str, Any], files_url: str = "") -> SafeString:
+    """``files_url`` leads to the report's files. Without it, downloads are inside the page."""
+    return _render(
+        "reports/chapters.html",
+        report=layout,
+        files_url=files_url,
+        figure_formats=("svg", "pdf", "png"),
+    )
 
-    laid_out = [(each, build_sections(each.result) if each.result else []) for each in chapters]
-    return _render("reports/chapters.html", chapters=laid_out)
 
-
-def render_document(title: str, body: SafeString) -> str:
+def render_document(layout: dict[str, Any]) -> str:
     """One file that opens offline: its styles and figures are inside it."""
     css, script = (
         mark_safe((paths.PACKAGE / "static/sayso" / name).read_text(encoding="utf-8"))
         for name in ("report.css", "sorting.js")
     )
     return _render(
-        "reports/document.html", title=title, body=body, css=css, script=script, v=sayso.__version__
+        "reports/document.html", report=layout, body=render_body(layout), css=css, script=script
     )
 
 
 def _render(name: str, **values: object) -> SafeString:
     return _engine.get_template(name).render(Context(values, use_l10n=False, use_tz=False))
+
+
+register.filter("data_uri", data_uri)
+
+
+@register.filter
+def table_rows(table: dict[str, Any]) -> SafeString:
+    """A template's loops would take a second over a table of sentences."""
+    cells = [
+        '<td class="prose" dir="auto">{}</td>' if p else "<td>{}</td>" for p in table["is_prose"]
+    ]
+    row = "".join(['<tr><th scope="row" dir="auto">{}</th>', *cells[1:], "</tr>\n"])
+    return mark_safe("".join(row.format(*map(escape, own)) for own in table["rows"]))
+
+
+@register.filter
+def table_header(table: dict[str, Any]) -> list[tuple[str, bool]]:
+    return list(zip(table["header"], table["is_prose"], strict=True))

@@ -1,11 +1,11 @@
 from datetime import timedelta
-from judgments.domain import jobs
 from types import SimpleNamespace
 
 import pytest
 from django.core.cache import cache
 from hypothesis import settings
 
+from judgments.domain import jobs
 from judgments.integrations.translation import remote
 from tests import factories
 from tests.fakes.translators import FAKES

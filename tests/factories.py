@@ -20,7 +20,7 @@ from judgments.domain.round_trips import inspect_translations, upload_test_set
 from judgments.domain.studies import create_study, publish_study
 from judgments.domain.uploads import hold_files
 from judgments.jobs.worker import run_next_job
-from judgments.models import Study, User
+from judgments.models import Job, Study, User
 from sayso.io.translations import read_translations
 
 
@@ -66,13 +66,19 @@ def import_results(project, table, **analysis):
     return dataset
 
 
-def report_of(client, source, **form):
-    """The page, once the report that it starts has been made."""
-    url = f"/admin/{source}/report/"
-    started = client.post(url, form) if form else client.get(url)
+def report_of(client, source, data="", **form):
+    """The page of a new report, once that has been made."""
+    started = client.post(f"/admin/{source}/report/?data={data}", form)
+    assert started.status_code == 302, started.context["form"].errors
     while run_next_job():
         pass
-    return client.get(started.url if started.status_code == 302 else url).text
+    return client.get(started.url).text
+
+
+def file_of(client, name="", job=None):
+    """A file that the latest job made."""
+    job = job or Job.objects.latest("pk")
+    return client.get(f"/admin/jobs/{job.pk}/file/", {"name": name}).getvalue()
 
 
 def make_study(project=None, *, dataset=None, published=True, likert=None, **settings):

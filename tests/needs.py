@@ -47,3 +47,13 @@ def pretrained(name):
     except OSError:
         need(False, f"needs the model {name} from Hugging Face")
     return name
+
+
+def program(name):
+    need(shutil.which(name), f"needs {name} on the PATH")
+    return name
+
+
+def r_with_packages():
+    command = [program("Rscript"), "-e", "library(pROC); library(ordinal)"]
+    need(subprocess.run(command, capture_output=True).returncode == 0, "needs R's pROC and ordinal")

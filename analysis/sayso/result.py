@@ -50,8 +50,9 @@ class Result:
 
     def __repr__(self) -> str:
         from sayso.report.display import as_text
+        from sayso.report.outline import Chapter
 
-        return as_text(self)
+        return as_text(Chapter(self))
 
     def _repr_html_(self) -> str:
         from sayso.report.display import as_html

@@ -1,46 +1,9 @@
-"""Forms for a report's methods, an ordinal model and a power analysis."""
+"""Forms for an ordinal model and a power analysis."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
-
-from sayso.analyses.options import METHODS, SAMPLES
-
-
-class ReportForm(forms.Form):
-    sample = forms.ChoiceField(
-        required=False,
-        label="Participants",
-        choices=SAMPLES.items(),
-        help_text="The main figures are also given with everyone.",
-    )
-    method = forms.ChoiceField(
-        required=False,
-        label="Intervals and tests",
-        choices=METHODS.items(),
-        help_text="All but the first ignore participants, items or both.",
-    )
-    partial_auc = forms.FloatField(
-        required=False,
-        min_value=0.01,
-        max_value=1,
-        label="Partial AUC up to",
-        help_text="A false-alarm rate.",
-        widget=forms.NumberInput({"placeholder": "0.2", "step": "any"}),
-    )
-    holm = forms.BooleanField(required=False, label="Add Holm’s correction for several pairs")
-    filter_raters = forms.BooleanField(
-        required=False,
-        label="Apply Lau, Clark and Lappin’s rater filter, with the signal as originals",
-    )
-    per_participant = forms.BooleanField(required=False, label="Add each participant’s measures")
-
-    def clean(self) -> dict[str, Any]:
-        """Leave only what differs from the defaults."""
-        return {
-            name: v for name, v in self.cleaned_data.items() if v and v not in ("two-way", "usable")
-        }
 
 
 class ModelForm(forms.Form):

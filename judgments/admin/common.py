@@ -114,9 +114,10 @@ def confirm_deletion(
     *,
     back: str,
     then: str,
+    warning: str = "",
 ) -> HttpResponse:
     if request.method != "POST":
-        return page(request, "delete", project, name=name, back=back)
+        return page(request, "delete", project, name=name, back=back, warning=warning)
     try:
         delete()
     except InputError as error:

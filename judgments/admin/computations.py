@@ -4,48 +4,23 @@ from dataclasses import asdict, replace
 from itertools import product
 from typing import Any
 
-from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.safestring import SafeString
 
 import sayso
 from judgments.admin.analysis_forms import ModelForm, PilotForm, PowerForm
-from judgments.admin.common import attachment, get_dataset, get_job, get_project, get_study, page
+from judgments.admin.common import get_dataset, get_project, get_study, page
 from judgments.admin.jobs import chosen_run, job_url
 from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page
 from judgments.domain import computations
-from judgments.domain.evaluations import EVALUATE, UNRATED
 from judgments.domain.exports import has_answers
 from judgments.domain.imports import results_of
 from judgments.domain.sets import sets_of
-from judgments.models import Dataset, Job, Project, Study
-from judgments.rendering import Chapter, render_chapters, render_document
+from judgments.models import Dataset, Project, Study
 from sayso import InputError
 
 _ASSUMED = ("difference", "d_a", "participant_sd", "item_sd", "points")
-
-
-def _runs(request: HttpRequest, jobs: QuerySet[Job]) -> dict[str, Any]:
-    found = chosen_run(request, jobs)
-    is_done = found["job"] and found["job"].state == Job.State.DONE
-    return found | {"result": render_result(found["job"]) if is_done else None}
-
-
-def render_result(job: Job) -> SafeString:
-    return render_chapters([Chapter(computations.result_of(job))])
-
-
-def job_report_file(request: HttpRequest, pk: int) -> HttpResponse:
-    job = get_job(request, pk)
-    is_rated = job.kind == EVALUATE and job.options["ratings"] != UNRATED
-    if job.state != Job.State.DONE or not (
-        is_rated or job.kind in (computations.MODEL, computations.POWER)
-    ):
-        raise Http404
-    document = render_document(str(job.study or job.dataset or job.project), render_result(job))
-    return HttpResponse(document, headers=attachment(f"{job.kind}-{job.pk}.html"))
 
 
 def study_model(request: HttpRequest, slug: str) -> HttpResponse:
@@ -75,7 +50,7 @@ def _model(
     request: HttpRequest, source: Study | Dataset, proposal: str, context: dict[str, Any]
 ) -> HttpResponse | None:
     """Start a fit and go to it, or else fill ``context`` for the page."""
-    context |= _runs(request, source.jobs.filter(kind=computations.MODEL))
+    context |= chosen_run(request, source.jobs.filter(kind=computations.MODEL))
     initial = {"formula": proposal}
     if "run" in request.GET and (job := context["job"]):
         initial = job.options["fit"]
@@ -104,7 +79,7 @@ def project_power(request: HttpRequest, pk: int) -> HttpResponse:
     if started := _start_power(form, project, None, None):
         return started
     jobs = project.jobs.filter(kind=computations.POWER, study=None)
-    return page(request, "power", project, form=form, **_runs(request, jobs))
+    return page(request, "power", project, form=form, **chosen_run(request, jobs))
 
 
 def study_power(request: HttpRequest, slug: str) -> HttpResponse:
@@ -134,7 +109,7 @@ def study_power(request: HttpRequest, slug: str) -> HttpResponse:
     form = PowerForm(request.POST or None, initial=initial)
     if started := _start_power(form, study.dataset.project, study, pilot):
         return started
-    context |= _runs(request, study.jobs.filter(kind=computations.POWER))
+    context |= chosen_run(request, study.jobs.filter(kind=computations.POWER))
     return step_page(request, study, "report", "power", form=form, pilot=pilot, **context)
 
 

@@ -8,7 +8,9 @@ from django.shortcuts import redirect
 
 from judgments.admin.common import get_project, page
 from judgments.admin.import_forms import AnalysisForm, ReadingForm
+from judgments.admin.jobs import job_url
 from judgments.domain.imports import PREVIEWED_ROWS, choose_analysis, preview_results, start_import
+from judgments.domain.reports import start_report
 from judgments.domain.uploads import hold_files
 from judgments.models import ImportedResults
 from sayso import InputError
@@ -59,5 +61,5 @@ def imported_dataset(request: HttpRequest, results: ImportedResults) -> HttpResp
     form = AnalysisForm(request.POST or None, results)
     if form.is_valid():
         choose_analysis(results, **form.analysis())
-        return redirect("admin:dataset_report", dataset.pk)
+        return redirect(job_url(start_report(dataset, simulated=False)))
     return page(request, "imported", dataset.project, dataset=dataset, results=results, form=form)

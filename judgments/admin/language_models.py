@@ -20,7 +20,6 @@ from judgments.admin.common import (
     posted,
     researcher,
 )
-from judgments.admin.computations import render_result
 from judgments.admin.jobs import chosen_run, job_url
 from judgments.admin.model_forms import EvaluationForm, NewModelForm
 from judgments.domain import evaluations
@@ -76,9 +75,8 @@ def dataset_evaluation(request: HttpRequest, pk: int) -> HttpResponse:
         except InputError as error:
             form.add_error(None, str(error))
     context = chosen_run(request, evaluations.evaluations_of(dataset))
-    if (job := context["job"]) and job.state == Job.State.DONE and not form.errors:
-        is_rated = job.options["ratings"] != evaluations.UNRATED
-        context |= {"result": render_result(job)} if is_rated else {"scores": _preview(job)}
+    if (job := context["job"]) and job.state == Job.State.DONE and not job.files:
+        context["scores"] = _preview(job)
     try:
         require("A pretrained model", "torch", "transformers")
     except InputError as error:

@@ -1,21 +1,32 @@
 """The monitor, the list of participants, and one participant's page."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_list_or_404, redirect
+from django.http import HttpRequest, HttpResponse, JsonResponse, StreamingHttpResponse
+from django.shortcuts import get_list_or_404, get_object_or_404, redirect
+from django.urls import reverse
 
-from judgments.admin.common import attempt, can_edit, csv_download, get_study, researcher
+from judgments.admin.common import (
+    attachment,
+    attempt,
+    can_edit,
+    confirm_deletion,
+    csv_download,
+    get_study,
+    researcher,
+)
 from judgments.admin.results import choose_data
 from judgments.admin.steps import step_page
 from judgments.domain import exclusions
 from judgments.domain.coverage import view_coverage
 from judgments.domain.exports import standing_reasons
 from judgments.domain.monitor import conduct_of, participants_csv, where_people_quit
+from judgments.domain.personal_data import erase_person, export_person, sittings_named
 from judgments.domain.places import STATUSES, count_lists, find_surplus, status_filters
 from judgments.domain.questionnaire import as_text, questions_of
 from judgments.domain.readiness import estimate_for
-from judgments.models import Participation, Study
+from judgments.models import Participant, Participation, Study
 
 _LATEST = 10
 _PER_PAGE = 50
@@ -73,6 +84,11 @@ def study_participants(request: HttpRequest, slug: str) -> HttpResponse:
     filters |= {"to_review": _TO_REVIEW, "commented": ~Q(profile__comment="")}
     show = request.GET.get("show", "") if request.GET.get("show") in filters else "all"
     sittings = _sittings(study, context["kind"]).filter(filters[show])
+    if request.method == "POST":  # An ID in a link would end up in histories and logs.
+        name = request.POST.get("find", "").replace("\0", "").strip()
+        if found := sittings_named(study, name).first():
+            return redirect(_url_of(study, found.participant))
+        messages.error(request, "Nobody in this study has that pseudonym or ID.")
     shown = Paginator(sittings, _PER_PAGE).get_page(request.GET.get("page"))
     reasons = standing_reasons(study.participations.filter(pk__in=[each.pk for each in shown]))
     context |= {"show": show, "filters": [(name, name.replace("_", " ")) for name in filters]}
@@ -102,6 +118,40 @@ def study_participant(request: HttpRequest, slug: str) -> HttpResponse:
     ]
     context = {"sitting": sitting, "replies": replies, "conduct": conduct_of(sitting)}
     return step_page(request, study, "monitor", "participant", kind=sitting.kind, **context)
+
+
+def _url_of(study: Study, person: Participant) -> str:
+    return reverse("admin:study_participant", args=[study.slug], query={"name": person.pseudonym})
+
+
+def _person(request: HttpRequest, study: Study) -> Participant:
+    people = Participant.objects.filter(pk__in=study.participations.values("participant"))
+    return get_object_or_404(people, pseudonym=request.GET.get("name", "").replace("\0", ""))
+
+
+def participant_file(request: HttpRequest, slug: str) -> HttpResponse:
+    person = _person(request, get_study(request, slug, edit=True))
+    style = {"indent": 2, "ensure_ascii": False}
+    return JsonResponse(
+        export_person(person),
+        json_dumps_params=style,
+        headers=attachment(f"{person.pseudonym}.json"),
+    )
+
+
+def participant_erase(request: HttpRequest, slug: str) -> HttpResponse:
+    study = get_study(request, slug, edit=True)
+    person = _person(request, study)
+    return confirm_deletion(
+        request,
+        study.dataset.project,
+        person.pseudonym,
+        lambda: erase_person(person),
+        back=_url_of(study, person),
+        then=reverse("admin:study_participants", args=[slug]),
+        warning="Their answers and IDs in every study of this project are erased, and so are the "
+        "stored reports and archives that hold them. Backups and downloaded files are not.",
+    )
 
 
 def _decide(request: HttpRequest, sitting: Participation) -> None:

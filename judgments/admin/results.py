@@ -1,22 +1,23 @@
-"""The reports and their downloads."""
+"""The report of a study or of a dataset, its runs, and the trial table."""
 
+import json
 import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
-from django.utils.text import slugify
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
 
-from judgments.admin.analysis_forms import ReportForm
-from judgments.admin.common import attachment, csv_download, get_dataset, get_study, page
+from judgments.admin.common import can_edit, csv_download, get_dataset, get_study, page, posted
+from judgments.admin.jobs import chosen_run, job_url
+from judgments.admin.report_form import ReportForm
 from judgments.admin.steps import step_page
+from judgments.domain import reports
+from judgments.domain.analysis_plans import Plan, analysis_options, offered_levels
 from judgments.domain.exports import trials_csv
 from judgments.domain.imports import results_of
-from judgments.domain.reports import analysis_options, render_import, render_report, rows_of_set
-from judgments.domain.sets import MaterialSet, sets_of, studies_using
-from judgments.models import Dataset, Participation, Study
-from judgments.rendering import render_document
-from sayso import InputError
+from judgments.domain.sets import sets_of
+from judgments.models import Dataset, Job, Participation, Project, Study
 
 
 def choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any]:
@@ -29,77 +30,78 @@ def choose_data(request: HttpRequest, studies: Sequence[Study]) -> dict[str, Any
     return {"kind": kind, "real_count": real, "simulated_count": simulated}
 
 
-def _report(request: HttpRequest, source: Study | Dataset) -> dict[str, Any]:
-    studies = [source] if isinstance(source, Study) else list(studies_using(source))
+def _report(request: HttpRequest, source: reports.Source, project: Project) -> dict[str, Any] | Job:
+    """What the page shows, or the run that a form started. An editor's first look starts one."""
+    studies = reports.studies_of(source)
     context = choose_data(request, studies)
-    form = ReportForm(request.GET)
-    del form.fields["filter_raters" if studies else "sample"]  # A study has rules of its own.
-    choices = form.cleaned_data if form.is_valid() else {}
-    context |= {"form": form, "choices": choices}
-    try:
-        if isinstance(source, Dataset) and (results := results_of(source)):
-            return context | {"report": render_import(results, **choices), "results": results}
-        dataset = source if isinstance(source, Dataset) else None
-        report = render_report(
-            studies, simulated=context["kind"] == "simulated", dataset=dataset, **choices
-        )
-    except InputError as error:
-        return context | {"error": error}
-    return context | {"report": report}
+    simulated = context["kind"] == "simulated"
+    state, runs = (
+        reports.data_state(source, simulated),
+        reports.reports_of(source, simulated=simulated),
+    )
+    if not state["answers"]:
+        return context
+    if request.method == "GET" and not runs.exists() and can_edit(request, project):
+        reports.start_report(source, simulated=simulated)
+    context |= chosen_run(request, runs) | {"has_answers": True}
+    job = context["job"]
+    changes = job.options["changes"] if job else {}
+    if "again" in request.POST:
+        return reports.start_report(source, simulated=simulated, changes=changes)
+    form = context["form"] = _form(request, source, studies, changes)
+    if form.is_valid():
+        return reports.start_report(source, simulated=simulated, changes=form.changes())
+    if context["result"]:
+        context |= {"newer": reports.what_is_newer(job, state), "record": json.loads(job.result)}
+    return context
+
+
+def _form(
+    request: HttpRequest, source: reports.Source, studies: list[Study], changes: dict[str, Any]
+) -> ReportForm:
+    if isinstance(source, Dataset) and (results := results_of(source)):
+        levels, usual = dict(results.levels), results.analysis
+    else:
+        sets = [
+            each for each in sets_of(studies[0]) if not each.as_fillers or each.dataset == source
+        ]
+        sets = [each for each in sets if isinstance(source, Study) or each.dataset == source]
+        levels = offered_levels(studies, [each.dataset for each in sets])
+        usual = analysis_options(studies[0], sets[0])
+    return ReportForm(
+        posted(request), levels, usual=usual, changes=changes, is_imported=not studies
+    )
 
 
 def study_report(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_study(request, slug)
-    context = _report(request, study)
-    commands = [
-        _command(study, each, context["kind"], context["choices"])
-        for each in sets_of(study)
-        if not each.as_fillers
-    ]
+    context = _report(request, study, study.dataset.project)
+    if isinstance(context, Job):
+        return redirect(job_url(context))
+    plans = context.get("record", {}).get("plans", [])
+    commands = [_command(_trials_name(slug, context["kind"]), plan) for plan in plans]
     return step_page(request, study, "report", tab="report", commands=commands, **context)
 
 
-def _command(study: Study, materials: MaterialSet, kind: str, choices: dict[str, Any]) -> str:
-    options = analysis_options(study, materials)
-    options["where"] = rows_of_set(study, materials, simulated=kind == "simulated")
-    words = ["sayso", "analyze", _trials_name(study.slug, kind)]
-    for side in ("where", "signal", "noise"):
-        for factor, levels in options.get(side, {}).items():
-            words += [word for level in levels for word in (f"--{side}", f"{factor}={level}")]
-    if options.get("by"):
-        words += ["--by", ",".join(options["by"])]
-    for name, value in choices.items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+def _command(file: str, plan: Plan) -> str:
+    words = ["sayso", "analyze", file]
+    for name, value in (plan["options"] | {"where": plan["where"]}).items():
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, dict):
+            words += [w for c, levels in value.items() for v in levels for w in (flag, f"{c}={v}")]
+        elif value:
+            words += (
+                [flag] if value is True else [flag, ",".join(value) if name == "by" else str(value)]
+            )
     return shlex.join(words)
 
 
 def dataset_report(request: HttpRequest, pk: int) -> HttpResponse:
     dataset = get_dataset(request, pk)
-    context = _report(request, dataset)
+    context = _report(request, dataset, dataset.project)
+    if isinstance(context, Job):
+        return redirect(job_url(context))
     return page(request, "dataset_report", dataset.project, dataset=dataset, **context)
-
-
-def study_report_file(request: HttpRequest, slug: str) -> HttpResponse:
-    study = get_study(request, slug)
-    return _report_file(request, study, study.title, slug)
-
-
-def dataset_report_file(request: HttpRequest, pk: int) -> HttpResponse:
-    dataset = get_dataset(request, pk)
-    stem = slugify(dataset.name) or "dataset"
-    return _report_file(request, dataset, dataset.name, stem)
-
-
-def _report_file(
-    request: HttpRequest, source: Study | Dataset, title: str, stem: str
-) -> HttpResponse:
-    context = _report(request, source)
-    if not context.get("report"):
-        raise Http404
-    if context["kind"] == "simulated":
-        title, stem = f"{title} (simulated)", f"{stem}-simulated"
-    document = render_document(title, context["report"])
-    return HttpResponse(document, headers=attachment(f"{stem}-report.html"))
 
 
 def study_trials(request: HttpRequest, slug: str) -> StreamingHttpResponse:

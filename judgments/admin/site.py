@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, path
 
 from judgments.admin import (
+    archives,
     comparing,
     computations,
     datasets,
@@ -41,6 +42,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/compare/": comparing.compare,
     "projects/<int:pk>/power/": computations.project_power,
     "projects/<int:pk>/import/": imports.upload_results,
+    "projects/<int:pk>/restore/": archives.project_restore,
     "projects/<int:pk>/models/": language_models.project_models,
     "models/<int:pk>/model.zip": language_models.model_file,
     "models/<int:pk>/delete/": language_models.remove_model,
@@ -57,7 +59,6 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "datasets/<int:pk>/new-study/": study_settings.new_study,
     "datasets/<int:pk>/recordings/": datasets.upload_recordings,
     "datasets/<int:pk>/report/": results.dataset_report,
-    "datasets/<int:pk>/report.html": results.dataset_report_file,
     "studies/<slug:slug>/": studies.study,
     "studies/<slug:slug>/materials/": study_settings.study_materials,
     "studies/<slug:slug>/set/": study_settings.study_set,
@@ -85,9 +86,11 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "studies/<slug:slug>/coverage/": participants.study_coverage,
     "studies/<slug:slug>/participants/": participants.study_participants,
     "studies/<slug:slug>/participant/": participants.study_participant,
+    "studies/<slug:slug>/participant.json": participants.participant_file,
+    "studies/<slug:slug>/participant/erase/": participants.participant_erase,
     "studies/<slug:slug>/participants.csv": participants.study_participants_csv,
     "studies/<slug:slug>/report/": results.study_report,
-    "studies/<slug:slug>/report.html": results.study_report_file,
+    "studies/<slug:slug>/archive/": archives.study_archive,
     "studies/<slug:slug>/trials.csv": results.study_trials,
     "studies/<slug:slug>/model/": computations.study_model,
     "studies/<slug:slug>/power/": computations.study_power,
@@ -99,7 +102,8 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "jobs/<int:pk>/progress/": jobs.job_progress,
     "jobs/<int:pk>/cancel/": jobs.cancel,
     "jobs/<int:pk>/resume/": jobs.resume,
-    "jobs/<int:pk>/report.html": computations.job_report_file,
+    "jobs/<int:pk>/delete/": jobs.remove_job,
+    "jobs/<int:pk>/file/": jobs.job_file,
     "jobs/<int:pk>/scores.csv": language_models.job_scores,
 }
 

@@ -22,7 +22,12 @@ _TABS = {
     },
     "recruit": {"recruit": "Link", "platforms": "Platforms", "payments": "Payments"},
     "monitor": {"monitor": "Overview", "coverage": "Coverage", "participants": "Participants"},
-    "report": {"report": "Results", "model": "Ordinal model", "power": "Power"},
+    "report": {
+        "report": "Results",
+        "model": "Ordinal model",
+        "power": "Power",
+        "archive": "Archive",
+    },
 }
 
 

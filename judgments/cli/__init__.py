@@ -18,7 +18,9 @@ from judgments.cli import (
     lm,
     manage,
     materials,
+    participant,
     power,
+    restore,
     roundtrip,
     serve,
     simulate,
@@ -40,6 +42,8 @@ app.command()(power.power)
 app.command()(convert.convert)
 app.command()(materials.materials)
 app.command()(export.export)
+app.command()(restore.restore)
+app.command()(participant.participant)
 app.command()(simulate.simulate)
 app.command()(roundtrip.roundtrip)
 app.add_typer(lm.app, name="lm")

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,14 +11,17 @@ from judgments.cli import options as shared
 from judgments.cli.options import column_values, comma_list, tell
 from judgments.cli.output import present
 from judgments.cli.reading import reads_results
-from sayso.analyses.options import DEFAULT_REPLICATES, METHODS
+from sayso.analyses.options import DEFAULT_REPLICATES, METHODS, Inference
+
+_DEFAULTS = asdict(Inference()) | {"sample": "usable"}
 
 
 @reads_results
 def analyze(
     reading: dict[str, Any],
     files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Results, in any known format.")
+        list[Path],
+        typer.Argument(metavar="FILE...", help="Results in any known format, or an archive."),
     ],
     signal: shared.Signal = None,
     noise: shared.Noise = None,
@@ -59,26 +64,43 @@ def analyze(
     seed: shared.Seed = 0,
 ) -> None:
     """Compute signal detection, means, interactions and gradience. Needs no database."""
-    analysis = sayso.analyze(
-        sayso.read_results(files, pair=comma_list(pair), **reading),
-        signal=column_values(signal, "--signal"),
-        noise=column_values(noise, "--noise"),
-        by=comma_list(by),
-        factors=comma_list(factors),
-        baseline=column_values(baseline, "--baseline"),
-        task=task,
-        sample=sample,
-        filter_raters=filter_raters,
-        points=points,
-        method=method,
-        replicates=replicates,
-        holm=holm,
-        partial_auc=partial_auc,
-        per_participant=per_participant,
-        model=model,
-        seed=seed,
-    )
-    tell(analysis.notices)
-    if not (signal or analysis.choices):
-        tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])
-    present(analysis, title=", ".join(file.name for file in files), as_json=as_json, out=out)
+    from sayso.io.package import open_package
+    from sayso.report.outline import Chapter
+    from sayso.report.plans import follow_plans
+
+    given: dict[str, Any] = {
+        "signal": column_values(signal, "--signal"),
+        "noise": column_values(noise, "--noise"),
+        "by": comma_list(by),
+        "factors": comma_list(factors),
+        "baseline": column_values(baseline, "--baseline"),
+        "task": task,
+        "sample": sample,
+        "filter_raters": filter_raters,
+        "points": points,
+        "method": method,
+        "replicates": replicates,
+        "holm": holm,
+        "partial_auc": partial_auc,
+        "per_participant": per_participant,
+        "model": model,
+        "seed": seed,
+    }
+    title, reading = ", ".join(file.name for file in files), reading | {"pair": comma_list(pair)}
+    if len(files) == 1 and (package := open_package(files[0])):
+        with package:
+            title, plans = package.title, package.plans
+        given = {
+            name: value for name, value in given.items() if value and value != _DEFAULTS.get(name)
+        }
+        wheres = (plan["where"] | reading["where"] for plan in plans)
+        readers = (partial(sayso.read_results, files, **reading | {"where": w}) for w in wheres)
+        chapters = follow_plans(list(zip(plans, readers, strict=True)), given)
+    else:
+        trials = sayso.read_results(files, **reading)
+        analysis = sayso.analyze(trials, **given)
+        chapters = [Chapter(analysis, trials=trials, options=given)]
+        tell(analysis.notices)
+        if not (signal or analysis.choices):
+            tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])
+    present(chapters, title=title, as_json=as_json, out=out, inputs=files)

@@ -1,38 +1,74 @@
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Argument, Option
 
 from judgments.cli.installation import set_up
-from judgments.cli.options import DataDir, tell
+from judgments.cli.options import DataDir, stages, tell
+from judgments.cli.output import writing
 from sayso import InputError
 from sayso.wording import listed, quoted
 
+if TYPE_CHECKING:
+    from judgments.models import Study
 
-def export(
-    slug: Annotated[str, typer.Argument(metavar="SLUG", help="The name in the study's link.")],
-    simulated: Annotated[
-        bool, typer.Option("--simulated", help="The simulated trials, instead of the real ones.")
-    ] = False,
-    participants: Annotated[
-        bool, typer.Option("--participants", help="A row per participant, instead of per trial.")
-    ] = False,
-    data_dir: DataDir = None,
-) -> None:
-    """Print a study's trial table as CSV."""
-    set_up()
-    from judgments.domain.exports import judgments_of, trials_csv
-    from judgments.domain.monitor import participants_csv
+Slug = Annotated[str, Argument(metavar="SLUG", help="The name in the study's link.")]
+
+
+def find_study(slug: str) -> "Study":
     from judgments.models import Study
 
     study = Study.objects.filter(slug=slug).first()
     if study is None:
         known = listed(Study.objects.values_list("slug", flat=True))
         raise InputError(f"There is no study {quoted(slug)}. The studies here: {known}.")
-    if participants:
+    return study
+
+
+def export(
+    slug: Slug,
+    simulated: Annotated[
+        bool, Option("--simulated", help="The simulated trials, instead of the real ones.")
+    ] = False,
+    participants: Annotated[
+        bool, Option("--participants", help="A row per participant, instead of per trial.")
+    ] = False,
+    codebook: Annotated[bool, Option("--codebook", help="What the columns mean.")] = False,
+    archive: Annotated[
+        Path | None, Option(metavar="FILE.zip", help="Write the study's archive instead.")
+    ] = None,
+    withhold_sentences: Annotated[
+        bool, Option("--withhold-sentences", help="Leave licensed sentences out of the archive.")
+    ] = False,
+    free_text: Annotated[
+        bool, Option("--free-text", help="Put comments and typed answers in the archive.")
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Print a study's trial table as CSV, or write its archive."""
+    if (withhold_sentences or free_text) and not archive:
+        raise InputError("--withhold-sentences and --free-text are for an --archive.")
+    set_up()
+    from judgments.domain.archives.writing import write_archive
+    from judgments.domain.exports import judgments_of, trial_columns, trials_csv
+    from judgments.domain.monitor import participants_csv
+    from judgments.domain.snapshot import snapshot
+    from sayso.io.codebook import codebook_csv
+
+    study = find_study(slug)
+    if archive:
+        with writing(archive) as file, stages() as progress:
+            options = {"withhold": withhold_sentences, "free_text": free_text}
+            write_archive(study, file, simulated=simulated, progress=progress, **options)
+        tell([f"Wrote {archive}."])
+    elif codebook:
+        sys.stdout.writelines(codebook_csv(trial_columns([study])))
+    elif participants:
         sys.stdout.writelines(participants_csv(study, simulated=simulated, with_text=True))
-        return
-    sys.stdout.writelines(trials_csv([study], simulated=simulated))
+    else:
+        with snapshot():
+            sys.stdout.writelines(trials_csv([study], simulated=simulated))
     only_simulated = not judgments_of([study], simulated=False).exists()
     if not simulated and only_simulated and judgments_of([study], simulated=True).exists():
         tell(["There are no real trials yet. --simulated gives the simulated ones."])

@@ -53,7 +53,7 @@ def gradience(
         datasets[name] = sayso.read_results(file, **reading)
         tell(datasets[name].attrs["notices"])
     result = sayso.compare_gradience(datasets, options=options, seed=seed)
-    present(result, title=", ".join(datasets), as_json=as_json, out=out)
+    present(result, title=", ".join(datasets), as_json=as_json, out=out, inputs=files)
 
 
 def _points(value: str) -> int:

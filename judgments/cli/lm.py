@@ -181,4 +181,6 @@ def evaluate(
     if save_regressor and result.regressor:
         result.regressor.save(save_regressor)
         tell([f"Saved the regressor in {save_regressor}."])
-    present(result, title=", ".join(file.name for file in files), as_json=as_json, out=out)
+    present(
+        result, title=", ".join(file.name for file in files), as_json=as_json, out=out, inputs=files
+    )

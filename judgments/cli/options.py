@@ -67,7 +67,7 @@ By = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")
 ]
 Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Write report.html and results.json here.")
+    Path | None, typer.Option(metavar="DIR", help="Write the report here, in every format.")
 ]
 
 

@@ -1,39 +1,67 @@
 """Print a result, and write its report."""
 
-import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import NamedTemporaryFile
+from typing import IO, TYPE_CHECKING
 
 from judgments.cli.options import tell
 from sayso import InputError
+from sayso.result import Result
 
 if TYPE_CHECKING:
-    from sayso import Analysis, Evaluation, OrdinalModel, Power, SideBySide
+    from sayso.report.outline import Chapter
 
 
 def present(
-    result: "Analysis | Evaluation | OrdinalModel | Power | SideBySide",
+    result: "Result | Sequence[Chapter]",
     *,
     title: str,
     as_json: bool,
     out: Path | None,
+    inputs: Sequence[Path] = (),
 ) -> None:
+    from judgments.bundle import results_json
     from sayso.report.display import as_text
+    from sayso.report.outline import Chapter
 
-    data = json.dumps(result.to_dict(), indent=2, ensure_ascii=False, allow_nan=False)
+    chapters = [Chapter(result)] if isinstance(result, Result) else result
     if out:
-        from judgments.rendering import Chapter, render_chapters, render_document
-        from sayso.io.export import frame_lines
+        _write(chapters, title, out, inputs)
+    print(results_json(chapters) if as_json else as_text(*chapters, notices=False))
 
-        report = render_document(title, render_chapters([Chapter(result)]))
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            (out / "report.html").write_text(report, encoding="utf-8")
-            (out / "results.json").write_text(data + "\n", encoding="utf-8")
-            if (sentences := getattr(result, "sentences", None)) is not None:
-                with (out / "sentences.csv").open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(frame_lines(sentences))
-        except OSError as error:
-            raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
-        tell([f"Wrote {out / 'report.html'} and {out / 'results.json'}."])
-    print(data if as_json else as_text(result, notices=False))
+
+def _write(chapters: "Sequence[Chapter]", title: str, out: Path, inputs: Sequence[Path]) -> None:
+    from judgments.bundle import pieces, report_files
+    from sayso.report.layout import lay_out
+
+    files = list(report_files(lay_out(title, chapters), chapters))
+    if clash := {path.resolve() for path in inputs} & {(out / name).resolve() for name, _ in files}:
+        raise InputError(f"The report would overwrite {clash.pop()}. Choose another --out.")
+    try:
+        for name, content in files:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            with (out / name).open("wb") as file:
+                file.writelines(pieces(content))
+    except OSError as error:
+        raise InputError(f"Cannot write to {out}: {error.strerror}.") from error
+    tell([f"Wrote {out / 'report.html'}, and beside it the PDF, figures, tables and data."])
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all, and that only its owner can read."""
+    try:
+        with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+            try:
+                yield draft
+                draft.flush()
+                os.fsync(draft.fileno())
+                draft.close()
+                Path(draft.name).replace(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -1,24 +1,26 @@
 """Studies and imported results whose gradience can be compared."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
-from django.utils.safestring import SafeString
 
 import sayso
+from judgments.domain.analysis_plans import analysis_options, rows_of_set
 from judgments.domain.exports import trial_table
 from judgments.domain.imports import imported_trials
-from judgments.domain.reports import cached, fingerprint, rows_of_set
+from judgments.domain.jobs import stage_reporter
+from judgments.domain.runs import store_run
 from judgments.domain.sets import sets_of
-from judgments.models import Dataset, ImportedResults, Participation, Project, Study
-from judgments.rendering import Chapter, render_chapters
+from judgments.models import Dataset, ImportedResults, Job, Participation, Project, Study
 from sayso import InputError
+from sayso.wording import listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
+COMPARE = "compare"
 MOST_COMPARED = 12
 
 
@@ -42,8 +44,6 @@ class Source:
 
 
 def offered_sources(projects: QuerySet[Project]) -> list[Source]:
-    from sayso.analyses.side_by_side import OPTIONS
-
     imported = ImportedResults.objects.filter(dataset__project__in=projects).defer("table")
     sources = [
         Source(
@@ -51,7 +51,7 @@ def offered_sources(projects: QuerySet[Project]) -> list[Source]:
             each.dataset.name,
             each.dataset.project,
             dataset=each.dataset,
-            options={name: value for name, value in each.analysis.items() if name in OPTIONS},
+            options=each.analysis,
         )
         for each in imported.select_related("dataset__project").order_by("pk")
         if each.analysis.get("task") != Study.Task.FORCED_CHOICE
@@ -75,26 +75,40 @@ def offered_sources(projects: QuerySet[Project]) -> list[Source]:
     ]
 
 
-def render_comparison(sources: Sequence[Source]) -> SafeString | None:
-    if len(sources) > MOST_COMPARED:
-        raise InputError(f"Tick up to {MOST_COMPARED} datasets.")
+def start_comparison(project: Project, sources: Sequence[Source]) -> Job:
+    if not 0 < len(sources) <= MOST_COMPARED:
+        raise InputError(f"Tick from 1 to {MOST_COMPARED} datasets.")
+    options = {"sources": [source.key for source in sources]}
+    title = listed((source.name for source in sources), 3, quote=False)
+    return project.jobs.create(kind=COMPARE, options={"title": title, **options})
 
-    def render() -> SafeString:
-        tables, options = {}, {}
-        for place, source in enumerate(sources, start=1):
-            is_clear = (
-                sum((s.name, s.simulated) == (source.name, source.simulated) for s in sources) == 1
-            )
-            name = (
-                source.name
-                if is_clear and source.name not in tables
-                else f"{source.name} ({place})"
-            )
-            tables[name], options[name] = source.trials(), source.options
-        return render_chapters([Chapter(sayso.compare_gradience(tables, options=options))])
 
-    states = [
-        fingerprint([s.study], s.simulated) if s.study else s.dataset and s.dataset.created_at
-        for s in sources
-    ]
-    return cached(repr([sources, states]), render)
+def make_comparison(job: Job, report_progress: Callable[[int], None]) -> None:
+    from sayso.report.outline import Chapter
+
+    offered = {source.key: source for source in offered_sources(Project.objects.all())}
+    if not set(job.options["sources"]) <= set(offered):
+        raise InputError("One of the datasets has been deleted. Compare the others again.")
+    sources, tables, options = [offered[key] for key in job.options["sources"]], {}, {}
+    progress = stage_reporter(job)
+    for place, source in enumerate(sources, start=1):
+        progress("Reading the answers", place - 1, len(sources) + 1)
+        namesakes = sum((s.name, s.simulated) == (source.name, source.simulated) for s in sources)
+        name = (
+            source.name
+            if namesakes == 1 and source.name not in tables
+            else f"{source.name} ({place})"
+        )
+        tables[name] = source.trials()
+        options[name] = source.options or _contrast(source.study, tables[name])
+    progress("Comparing", len(sources), len(sources) + 1)
+    result = sayso.compare_gradience(tables, options=options)
+    store_run(job, "Side by side", [Chapter(result)], result.to_dict())
+
+
+def _contrast(study: Study | None, trials: "pd.DataFrame") -> dict[str, Any]:
+    """A study's signal and noise, once all their levels have answers."""
+    options = analysis_options(study, sets_of(study)[0]) if study else {}
+    sides: dict[str, Any] = {side: options[side] for side in ("signal", "noise") if side in options}
+    pairs = (pair for side in sides.values() for pair in side.items())
+    return sides if all(set(levels) <= set(trials[name]) for name, levels in pairs) else {}

@@ -4,20 +4,19 @@ import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from typing import Any
 
 import sayso
+from judgments.domain.analysis_plans import analysis_options, rows_of_set
 from judgments.domain.datasets import target_levels
 from judgments.domain.exports import has_answers, trial_table
 from judgments.domain.imports import imported_trials
 from judgments.domain.jobs import store_result
-from judgments.domain.reports import analysis_options, rows_of_set
+from judgments.domain.runs import store_one
 from judgments.domain.sets import MaterialSet, sets_of
 from judgments.models import Dataset, ImportedResults, Job, Project, Study
 from judgments.models.studies import new_seed
 from sayso import InputError
 from sayso.design.proposal import propose_formula
-from sayso.result import Result
 
 MODEL = "model"
 POWER = "power"
@@ -73,7 +72,7 @@ def fit_model(job: Job, report_progress: Progress) -> None:
     else:
         trials = imported_trials(ImportedResults.objects.get(dataset__jobs=job))
     model = sayso.fit(trials, **job.options["fit"], progress=_counting(report_progress))
-    store_result(job, model.to_dict())
+    store_one(job, model)
 
 
 def pilot_assumptions(
@@ -125,13 +124,7 @@ def simulate_power(job: Job, report_progress: Progress) -> None:
         )
         result = replace(result, designs=(*result.designs, design))
         store_result(job, result.to_dict())
-
-
-def result_of(job: Job) -> Result:
-    stored: dict[str, Any] = json.loads(job.result)
-    if job.kind == MODEL:
-        return sayso.OrdinalModel.from_dict(stored)
-    return (sayso.Power if job.kind == POWER else sayso.Evaluation).from_dict(stored)
+    store_one(job, result)
 
 
 def _counting(report_progress: Progress, start: int = 0) -> Callable[[], None]:

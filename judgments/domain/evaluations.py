@@ -9,12 +9,13 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 import sayso
+from judgments.domain.analysis_plans import analysis_options, rows_of_set
 from judgments.domain.datasets import stimuli_of
 from judgments.domain.exports import trial_table
 from judgments.domain.imports import imported_trials, results_of
 from judgments.domain.jobs import stage_reporter, store_result
 from judgments.domain.language_models import keep_model, read_kept
-from judgments.domain.reports import analysis_options, rows_of_set
+from judgments.domain.runs import store_one
 from judgments.domain.sets import sets_of, studies_using
 from judgments.models import Dataset, Job, Participation, Study
 from judgments.models.studies import new_seed
@@ -94,7 +95,8 @@ def evaluate(job: Job, report_progress: Callable[[int], None]) -> None:
     result = sayso.evaluate_models(trials, models, progress=progress, **choices | design)
     if result.regressor:
         keep_model(job, result.regressor, name=f"Regressor {job.pk}, from {dataset.name}"[:200])
-    store_result(job, result.to_dict(sentences=True))
+    progress("Drawing the figures", 0, 0)
+    store_one(job, result, sentences=True)
 
 
 def _models(job: Job, language: str) -> list["sayso.LanguageModel"]:

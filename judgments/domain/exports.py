@@ -39,11 +39,15 @@ def judgments_of(studies: Sequence[Study], *, simulated: bool) -> QuerySet[Judgm
     )
 
 
-def trials_csv(studies: Sequence[Study], *, simulated: bool) -> Iterator[str]:
-    """A row per trial that was answered or timed out."""
+def trial_columns(studies: Sequence[Study]) -> list[str]:
     own = columns_of([each for study in studies for each in sets_of(study)])
     options = dict.fromkeys(column for study in studies for column in _option_columns(study))
-    header = [*TRIAL_COLUMNS, *own, *STUDY_COLUMNS, *options]
+    return [*TRIAL_COLUMNS, *own, *STUDY_COLUMNS, *options]
+
+
+def trials_csv(studies: Sequence[Study], *, simulated: bool) -> Iterator[str]:
+    """A row per trial that was answered or timed out."""
+    header = trial_columns(studies)
     rows = (row for study in studies for row in _trial_rows(study, simulated))
     return csv_lines(header, (list(map(row.get, header)) for row in rows))
 

@@ -37,6 +37,10 @@ def recording_name(cell: str) -> str:
     return re.sub(r"\.(?:wav|mp3|ogg|oga|opus|flac|m4a|mp4|webm)$", "", name)[:255]
 
 
+def audio_type(start: bytes) -> str | None:
+    return next((kind for magic, kind in _TYPES.items() if re.match(magic, start, re.DOTALL)), None)
+
+
 def named_recordings(dataset: Dataset) -> dict[str, str]:
     """Each recording that the materials name, with the cell as it is written."""
     levels = Stimulus.objects.filter(item__dataset=dataset).values_list("levels", flat=True)
@@ -71,8 +75,7 @@ def store_recordings(dataset: Dataset, files: Sequence[UploadedFile]) -> None:
         raise InputError("A published study plays these recordings, so they are fixed.")
     named, problems, types = named_recordings(dataset), clashing_recordings(dataset), {}
     for file in files:
-        name, start = recording_name(file.name or ""), file.read(12)
-        kind = next((t for magic, t in _TYPES.items() if re.match(magic, start, re.DOTALL)), None)
+        name, kind = recording_name(file.name or ""), audio_type(file.read(12))
         if name not in named:
             fault = "is named by no sentence. Leave it out, or correct the audio column"
         elif name in types:

@@ -1,182 +1,163 @@
-"""Analyse stored answers, by the same path as `sayso analyze` on their export."""
+"""Reports on stored answers, made by the same path as `sayso analyze` on their export."""
 
-import hashlib
-from collections import defaultdict
+import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from hashlib import sha256
+from typing import TYPE_CHECKING, Any
 
-from django.core.cache import cache
-from django.db.models import Count, Max
-from django.utils.safestring import SafeString
+from django.db import transaction
+from django.db.models import Count, QuerySet, Sum
 
 import sayso
-from judgments.domain.datasets import target_levels
-from judgments.domain.exports import analysed_judgments, judgments_of, kind_of, trial_table
-from judgments.domain.imports import imported_trials
-from judgments.domain.places import status_filters
-from judgments.domain.sets import SET_COLUMN, MaterialSet, sets_of
-from judgments.models import Dataset, Exclusion, ImportedResults, Participation, Study
-from judgments.rendering import Chapter, render_chapters
-from sayso.wording import counted, listed, quoted
+from judgments.domain.analysis_plans import Plan, changed, new_plan, plan_chapters
+from judgments.domain.evaluations import UNRATED, evaluations_of
+from judgments.domain.exports import kind_of, trials_csv
+from judgments.domain.imports import results_of, stored_csv
+from judgments.domain.jobs import stage_reporter
+from judgments.domain.runs import store_run
+from judgments.domain.sets import sets_of, studies_using
+from judgments.domain.snapshot import snapshot
+from judgments.models import Dataset, Exclusion, Job, Participation, Study
+from sayso import InputError
+from sayso.result import provenance
+from sayso.wording import counted
 
-_CACHE_SECONDS = 3600
-# Studies that differ in one of these asked something else, and are not pooled.
-_ASKED = (
-    *("task", "question", "labels", "reference", "reference_value", "pair_factor"),
-    *("presentation", "deadline_ms", "context_column", "prompt_column"),
-)
+if TYPE_CHECKING:
+    from sayso.report.outline import Chapter
+
+REPORT = "report"
+
+Source = Study | Dataset
 
 
-def render_report(
-    studies: Sequence[Study], *, simulated: bool, dataset: Dataset | None = None, **choices: Any
-) -> SafeString | None:
-    """A chapter for each set of materials, or for ``dataset`` alone; None without answers.
+def studies_of(source: Source) -> list[Study]:
+    return [source] if isinstance(source, Study) else list(studies_using(source))
 
-    Studies are pooled where they asked the same thing of the same sets. ``choices`` are further
-    arguments of `sayso.analyze`.
+
+def reports_of(source: Source, *, simulated: bool) -> QuerySet[Job]:
+    return source.jobs.filter(kind=REPORT, options__simulated=simulated)
+
+
+@transaction.atomic
+def start_report(source: Source, *, simulated: bool, changes: dict[str, Any] | None = None) -> Job:
+    """``changes`` has the ``signal``, ``noise``, ``by``, ``where`` and ``methods`` to use instead.
+
+    A double click gives one run: the same one that has not begun yet is used again.
     """
-    alike: dict[str, list[tuple[Study, MaterialSet]]] = defaultdict(list)
-    for study in studies:
-        sets, judgments = sets_of(study), analysed_judgments(study, simulated=simulated)
-        answered = judgments.values_list("trial__stimulus__item__dataset", flat=True).distinct()
-        asked = [getattr(study, name) for name in _ASKED]
-        asked += [(each.dataset.pk, each.as_fillers) for each in sets]
-        for each in sets:
-            if (
-                not each.as_fillers
-                and dataset in (None, each.dataset)
-                and each.dataset.pk in answered
-            ):
-                own = each.contrast
-                key = [asked, each.number, own.contrast_factor, own.signal, own.noise]
-                alike[repr(key)].append((study, each))
-    if not alike:
-        return None
-
-    def render() -> SafeString:
-        chapters, analysed = [], []
-        for group in alike.values():
-            title = _title(group, is_one_of_several=len(studies) > 1)
-            try:
-                chapters.append(_chapter(group, simulated, title, choices))
-                analysed += group
-            except sayso.InputError as error:
-                if len(alike) == 1:
-                    raise
-                chapters.append(Chapter(None, title, [error.summary]))
-        if dataset and len(alike) > 1:
-            chapters += _across_scales(analysed, simulated)
-        return render_chapters(chapters)
-
-    return cached(repr([alike, fingerprint(studies, simulated), choices]), render)
+    type(source).objects.select_for_update().get(pk=source.pk)
+    options = {"simulated": simulated, "changes": changes or {}}
+    if (
+        waiting := reports_of(source, simulated=simulated)
+        .filter(state="queued", options=options)
+        .first()
+    ):
+        return waiting
+    project = source.project_id if isinstance(source, Dataset) else source.dataset.project_id
+    return source.jobs.create(kind=REPORT, project_id=project, options=options)
 
 
-def _across_scales(parts: list[tuple[Study, MaterialSet]], simulated: bool) -> list[Chapter]:
-    tables = {}
-    for study, materials in parts:
-        usable = study.participations.filter(status_filters()["finished"], kind=kind_of(simulated))
-        if not study.is_forced_choice and usable.exists():
-            where = rows_of_set(study, materials, simulated)
-            tables[f"{study.slug}, {study.task_summary.lower()}"] = trial_table(
-                [study], simulated=simulated, where=where
-            )
-    return [Chapter(sayso.compare_gradience(tables), "Side by side")] if len(tables) > 1 else []
-
-
-def fingerprint(studies: Sequence[Study], simulated: bool) -> list[object]:
-    """Answers and exclusions are only ever added or lifted, so counts identify them."""
+def data_state(source: Source, simulated: bool) -> dict[str, Any]:
+    """Cheap to find, and it changes with whatever would change the report."""
+    studies = studies_of(source)
     sittings = Participation.objects.filter(study__in=studies, kind=kind_of(simulated))
-    return [
-        [(study.pk, study.places, study.rules_changed_at, simulated) for study in studies],
-        [(e.contrast.signal, e.contrast.noise) for study in studies for e in sets_of(study)],
-        judgments_of(studies, simulated=simulated).aggregate(Count("pk"), Max("received_at")),
+    answers = sittings.aggregate(n=Sum("answer_count"))["n"] or 0
+    marks: list[object] = [
+        [(s.pk, s.places, s.rules, s.erased_count) for s in studies],
+        [
+            (e.contrast.contrast_factor, e.contrast.signal, e.contrast.noise)
+            for s in studies
+            for e in sets_of(s)
+        ],
         Exclusion.objects.filter(participation__in=sittings).aggregate(
             Count("pk"), Count("lifted_at")
         ),
+        [job.pk for job in _evaluations(source, simulated)],
     ]
-
-
-def render_import(results: ImportedResults, **choices: Any) -> SafeString | None:
-    def render() -> SafeString:
-        analysis = sayso.analyze(imported_trials(results), **results.analysis, **choices)
-        return render_chapters([Chapter(analysis)])
-
-    return cached(repr([results.pk, results.dataset.created_at, results.analysis, choices]), render)
-
-
-def cached(key: str, render: Callable[[], SafeString]) -> SafeString | None:
-    digest = hashlib.sha256(key.encode()).hexdigest()
-    report: SafeString | None = cache.get_or_set(f"report/{digest}", render, _CACHE_SECONDS)
-    return report
-
-
-def analysis_options(study: Study, materials: MaterialSet) -> dict[str, Any]:
-    """Signal against noise, within each combination of the other factors."""
-    own, crossed = materials.contrast, [name for name, _ in materials.dataset.factors]
-    if study.is_forced_choice:
-        is_paired = study.pair_factor in crossed
-        return {
-            "by": [
-                n for n in crossed if (n != study.pair_factor if is_paired else n in study.between)
-            ]
-        }
-    if not (factor := own.contrast_factor):
-        return {}
-    others = [
-        level for level in target_levels(materials.dataset)[factor] if level not in own.signal
-    ]
+    if isinstance(source, Dataset) and (results := results_of(source)):
+        answers, marks = results.trial_count, [*marks, results.analysis]
     return {
-        "signal": {factor: own.signal},
-        "noise": {factor: own.noise or others},
-        "by": [name for name in crossed if name != factor],
+        "answers": answers,
+        "marks": sha256(json.dumps(marks, sort_keys=True).encode()).hexdigest(),
     }
 
 
-def rows_of_set(study: Study, materials: MaterialSet, simulated: bool) -> dict[str, list[str]]:
-    """The ``where`` that keeps one set of a study's several, with the sets of fillers."""
-    if len(sets := sets_of(study)) == 1:
-        return {}
-    judgments = judgments_of([study], simulated=simulated)
-    answered = set(judgments.values_list("trial__stimulus__item__dataset", flat=True).distinct())
-    fillers = [each.name for each in sets if each.as_fillers and each.dataset.pk in answered]
-    return {SET_COLUMN: [materials.name, *fillers]}
+def what_is_newer(job: Job, now: dict[str, Any]) -> str:
+    then = json.loads(job.result)["state"]
+    if (more := now["answers"] - then["answers"]) > 0:
+        return (
+            f"{counted(more, 'more answer')} {'has' if more == 1 else 'have'} arrived "
+            "since this report."
+        )
+    return "" if now == then else "Exclusions, settings or models have changed since this report."
 
 
-def _title(group: list[tuple[Study, MaterialSet]], *, is_one_of_several: bool) -> str:
-    study, materials = group[0]
-    if is_one_of_several:
-        return f"{study.task_summary}: {listed([each for each, _ in group])}"
-    return materials.name if len(sets_of(study)) > 1 else ""
+def _evaluations(source: Source, simulated: bool) -> list[Job]:
+    """The latest one for these ratings."""
+    dataset = source if isinstance(source, Dataset) else source.dataset
+    done = evaluations_of(dataset).filter(state=Job.State.DONE, options__simulated=simulated)
+    if isinstance(source, Study):
+        done = done.filter(options__ratings=f"{kind_of(simulated)}-{source.pk}")
+    return list(done.exclude(options__ratings=UNRATED).defer("result").order_by("-pk")[:1])
 
 
-def _chapter(
-    group: list[tuple[Study, MaterialSet]], simulated: bool, title: str, choices: dict[str, Any]
-) -> Chapter:
-    studies, (study, materials) = [study for study, _ in group], group[0]
-    where = rows_of_set(study, materials, simulated)
-    trials = trial_table(studies, simulated=simulated, where=where)
-    remarks = [
-        f"The exclusion rules of {quoted(each)} were changed on {each.rules_changed_at:%d %B %Y}, "
-        "after the first participant had arrived."
-        for each in studies
-        if each.rules_changed_at and not simulated
-    ]
-    options = analysis_options(study, materials)
-    if "signal" in options:
-        factor = materials.contrast.contrast_factor
-        seen = set(trials.loc[trials["role"] == "target", factor])
-        for side in ("signal", "noise"):
-            options[side] = {factor: [level for level in options[side][factor] if level in seen]}
-        if not (options["signal"][factor] and options["noise"][factor]):
-            remarks.append("Signal detection appears once signal and noise both have answers.")
-            options = {}
-        elif materials.dataset.kind == Dataset.Kind.ROUND_TRIP:
-            unchanged = counted(int(trials["flags"].str.contains("unchanged").sum()), "answer")
-            remarks.append(
-                "Signal detection here shows how well people tell these versions apart. A "
-                "translated sentence need not be ungrammatical, and some come back unchanged "
-                f"({unchanged} here)."
-            )
-    if "signal" not in options:
-        choices = choices | {"per_participant": False}
-    return Chapter(sayso.analyze(trials, **options, **choices), title, remarks)
+def make_report(job: Job, report_progress: Callable[[int], None]) -> None:
+    from sayso.report.methods import versions
+    from sayso.report.outline import Chapter
+
+    source, progress = job.study or Dataset.objects.get(jobs=job), stage_reporter(job)
+    simulated, changes = job.options["simulated"], job.options["changes"]
+    progress("Reading the answers", 0, 3)
+    with snapshot():
+        state, planned = data_state(source, simulated), _exports(source, simulated, changes)
+    progress("Analysing", 1, 3)
+    chapters = analysed(planned)
+    if isinstance(source, Dataset):
+        chapters += _across_studies(chapters)
+    for run in _evaluations(source, simulated):
+        evaluation = sayso.Evaluation.from_dict(json.loads(run.result))
+        remark = (
+            f"The models were evaluated on {run.created_at:%d %B %Y}, with the ratings of then."
+        )
+        chapters.append(Chapter(evaluation, "Language models", [remark]))
+    progress("Drawing the figures", 2, 3)
+    digest = sha256(b"".join(export for export, _ in planned)).hexdigest()
+    record = {"state": state, "data_hash": digest, "versions": versions()}
+    store_run(
+        job, str(source), chapters, provenance() | record | {"plans": [p for _, p in planned]}
+    )
+
+
+def _exports(source: Source, simulated: bool, changes: dict[str, Any]) -> list[tuple[bytes, Plan]]:
+    dataset = source if isinstance(source, Dataset) else None
+    if dataset and (results := results_of(dataset)):
+        plan = changed(new_plan(results.analysis), changes, dict(results.levels))
+        return [("".join(stored_csv(results)).encode(), plan)]
+    planned = plan_chapters(
+        studies_of(source), simulated=simulated, dataset=dataset, changes=changes
+    )
+    pools = {tuple(studies) for studies, _ in planned}
+    exports = {pool: "".join(trials_csv(pool, simulated=simulated)).encode() for pool in pools}
+    return [(exports[tuple(studies)], plan) for studies, plan in planned]
+
+
+def analysed(planned: Sequence[tuple[bytes, Plan]]) -> list["Chapter"]:
+    from sayso.report.plans import follow_plans
+
+    def reader(export: bytes, plan: Plan) -> Callable[[], Any]:
+        return lambda: sayso.read_results(export, where=plan["where"], pseudonyms=False)
+
+    return follow_plans([(plan, reader(export, plan)) for export, plan in planned], {})
+
+
+def _across_studies(chapters: Sequence["Chapter"]) -> list["Chapter"]:
+    from sayso.report.outline import Chapter
+
+    tables = {
+        each.title: each.trials
+        for each in chapters
+        if each.trials is not None and getattr(each.result, "gradience", None)
+    }
+    try:
+        return [Chapter(sayso.compare_gradience(tables), "Side by side")] if len(tables) > 1 else []
+    except InputError as error:
+        return [Chapter(None, "Side by side", [error.summary])]

@@ -39,7 +39,7 @@ EDITABLE_AFTER_PUBLISHING = {
 # A copy is a new sample, so it gets its own orders, links and code.
 _NOT_COPIED = {
     *("id", "title", "slug", "state", "seed", "completion_code", "dry_run_key", "preview_key"),
-    *("created_at", "published_at", "rules_changed_at"),
+    *("created_at", "published_at", "rules_changed_at", "erased_count"),
 }
 
 

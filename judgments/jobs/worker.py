@@ -10,13 +10,16 @@ from typing import NoReturn
 from django.db import DatabaseError, close_old_connections, connection
 
 from judgments.domain import (
+    comparisons,
     computations,
     evaluations,
     imports,
     jobs,
     language_models,
+    reports,
     round_trip_jobs,
 )
+from judgments.domain.archives import restoring, writing
 from judgments.jobs.recruiting import tend_forever
 from judgments.models import Job
 from sayso import InputError
@@ -33,6 +36,10 @@ HANDLERS: dict[str, Handler] = {
     computations.POWER: computations.simulate_power,
     language_models.TRAIN: language_models.make_model,
     evaluations.EVALUATE: evaluations.evaluate,
+    reports.REPORT: reports.make_report,
+    comparisons.COMPARE: comparisons.make_comparison,
+    writing.ARCHIVE: writing.make_archive,
+    restoring.RESTORE: restoring.restore_upload,
 }
 _POLL_SECONDS = 0.5
 

@@ -852,6 +852,7 @@ class Migration(migrations.Migration):
                 ("fee_percent", models.PositiveIntegerField(default=33)),
                 ("rules", models.JSONField(default=dict)),
                 ("rules_changed_at", models.DateTimeField(blank=True, null=True)),
+                ("erased_count", models.PositiveIntegerField(default=0)),
                 ("places", models.PositiveIntegerField(blank=True, null=True)),
                 ("spending_cap_cents", models.PositiveIntegerField(blank=True, null=True)),
                 ("idle_minutes", models.PositiveIntegerField(default=30)),

@@ -120,6 +120,8 @@ class Study(Contrasted):
     # The fields of `sayso.stats.screening.Rules`. The report tells of a change after data came.
     rules = models.JSONField(default=dict)
     rules_changed_at = models.DateTimeField(null=True, blank=True)
+    # Real participants whose data was erased at their request; the report says how many.
+    erased_count = models.PositiveIntegerField(default=0)
     places = models.PositiveIntegerField(null=True, blank=True)
     spending_cap_cents = models.PositiveIntegerField(null=True, blank=True)
     idle_minutes = models.PositiveIntegerField(default=30)

@@ -1,12 +1,14 @@
+import io
 import json
+import re
 
 import pytest
 from django.test import Client
 
-import sayso
 from judgments.admin.site import ROUTES
+from judgments.domain.kept import keep
 from judgments.domain.recruiting.offers import create_recruitment
-from judgments.models import Job, Membership, Study, User
+from judgments.models import Job, KeptModel, Membership, Study, User
 from tests.factories import enrol, finish, make_study
 
 OWNED = [route for route in ROUTES if "<" in route]
@@ -18,18 +20,27 @@ def urls(project, settings):
     author = project.memberships.get().user
     offer = create_recruitment(study, "prolific_link", author=author, settings={})
     finish(enrol(study))
-    result = sayso.power(sayso.Assumptions(1), participants=[4], items=[4], simulations=10)
-    stored = json.dumps(result.to_dict())
-    job = Job.objects.create(kind="power", project=project, state="done", result=stored)
+    files = {"bundle": keep(io.BytesIO(b"zip"))}
+    stored = {"result": json.dumps({"sentences": {"columns": [], "data": []}}), "files": files}
+    options = {"ratings": "none", "simulated": False}
+    job = Job.objects.create(
+        kind="evaluate", project=project, state="done", options=options, **stored
+    )
+    model = KeptModel.objects.create(project=project, name="Mine", file=files["bundle"])
     keys = {
         "jobs": job.pk,
+        "models": model.pk,
         "recruitments": offer.pk,
         "projects": project.pk,
         "datasets": study.dataset_id,
         "studies": study.slug,
     }
     parts = (route.split("/", 2) for route in OWNED)
-    return [f"/admin/{kind}/{keys[kind]}/{rest}" for kind, _, rest in parts]
+    person = f"?name={study.participations.get().participant.pseudonym}"
+    return [
+        f"/admin/{kind}/{keys[kind]}/{rest}{person * bool(re.match(r'participant[./]', rest))}"
+        for kind, _, rest in parts
+    ]
 
 
 def signed_in(user):
@@ -44,6 +55,7 @@ def test_the_owner_reaches_every_page(owner, urls):
     only_post = {url.split("/")[-2] for url, status in statuses.items() if status != 200}
     assert only_post == {
         "cancel",
+        "delete",
         "resume",
         "publish",
         "pause",

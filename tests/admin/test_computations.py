@@ -6,7 +6,7 @@ from judgments.domain import computations, jobs
 from judgments.domain.demo import load_examples
 from judgments.jobs.worker import run_next_job
 from judgments.models import Job
-from tests.factories import make_study
+from tests.factories import file_of, make_study, report_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 MODEL = {"formula": "rating ~ grammaticality * vp + (1 | item)", "link": "probit", "coding": "sum"}
@@ -44,7 +44,7 @@ def test_a_model_runs_as_a_job_and_its_result_is_kept(owner, demo):
 
     for html in (
         owner.get(page).text,
-        owner.get(f"/admin/jobs/{Job.objects.get().pk}/report.html").text,
+        file_of(owner, "report.html").decode(),
     ):
         assert "grammaticality1:vp1" in html
         assert "Simulated data." in html
@@ -103,7 +103,8 @@ def test_a_bad_size_is_explained(owner, project):
 
 
 def test_the_report_takes_a_method_and_shows_the_matching_command(owner, demo):
-    page = owner.get(f"{demo}/report/?method=delong&holm=on&per_participant=on")
+    form = {"method": "delong", "holm": "on", "per_participant": "on"}
+    html = report_of(owner, demo.removeprefix("/admin/"), **form)
 
-    assert all(words in page.text for words in ("DeLong", "p (Holm)", "Each participant"))
-    assert page.context["command"].endswith("--method delong --holm --per-participant")
+    assert all(words in html for words in ("DeLong", "p (Holm)", "Each participant"))
+    assert "--method delong --holm --per-participant" in html

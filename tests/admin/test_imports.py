@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from judgments.domain.uploads import hold_files
 from judgments.jobs.worker import run_next_job
 from judgments.models import Dataset, Stimulus
-from tests.factories import rows_of
+from tests.factories import file_of, rows_of
 from tests.library.io import samples
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -51,11 +51,10 @@ def test_a_file_is_corrected_imported_and_reported_on(owner, project, waiting):
         "yes",
     ]
 
-    report = owner.post(
-        page, {"contrast_factor": "1", "signal": ["1.1"], "task": "rating"}, follow=True
-    )
-    assert "signal is “good” and noise is “bad”" in report.text
-    assert "25.0%" in owner.get(f"{page}report.html").text
+    started = owner.post(page, {"contrast_factor": "1", "signal": ["1.1"], "task": "rating"})
+    run_next_job()
+    assert "signal is “good” and noise is “bad”" in owner.get(started.url).text
+    assert b"25.0%" in file_of(owner, "report.html")
 
     formula = owner.get(f"{page}model/").context["form"].initial["formula"]
     fitted = owner.post(

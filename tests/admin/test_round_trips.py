@@ -8,7 +8,7 @@ from judgments.domain.exclusions import exclude_participant
 from judgments.jobs.worker import run_next_job
 from judgments.models import Dataset, Job, Stimulus, Study
 from tests.admin.test_studies import save
-from tests.factories import enrol, finish, make_round_trips, make_study, rows_of
+from tests.factories import enrol, finish, make_round_trips, make_study, report_of, rows_of
 from tests.fakes.translators import KEY
 
 FORM = {
@@ -205,18 +205,21 @@ def test_a_datasets_report_correlates_its_scales_and_any_datasets_are_compared(o
     for study, stretch in zip(studies, (1, 2), strict=True):
         for _ in range(3):
             finish(enrol(study), lambda s, k=stretch: (s.pk % 4 * k + 1,))
-    report = owner.get(f"/admin/datasets/{dataset.pk}/report/").text
+    report = report_of(owner, f"datasets/{dataset.pk}")
     other = make_study()
     finish(enrol(other))
-    compared = owner.get(
+    started = owner.post(
         f"/admin/projects/{project.pk}/compare/",
         {"with": [f"real{s.pk}" for s in (*studies, other)]},
     )
+    run_next_job()
+    compared = owner.get(started.url)
 
     assert "That is not grammaticality" in report
     for text in (report, compared.text):
-        assert re.search(r"4-point scale with .* 7-point scale</th><td>18</td><td>1\.000", text)
-    assert len(compared.context["chosen"]) == 2
+        assert re.search(r"4-point scale.* with .*7-point scale.*</th><td>18</td><td>1\.000", text)
+    assert len(compared.context["ticked"]) == 2
+    assert "Decisions" in compared.text
 
 
 def test_a_study_whose_raters_are_all_excluded_leaves_the_other_chapters(owner, project):
@@ -224,9 +227,9 @@ def test_a_study_whose_raters_are_all_excluded_leaves_the_other_chapters(owner, 
     for points in (4, 7):
         last = finish(enrol(make_study(dataset=dataset, likert=points)), lambda s: (s.pk % 4 + 1,))
     exclude_participant(last, author=project.memberships.get().user, reason="Told us")
-    report = owner.get(f"/admin/datasets/{dataset.pk}/report/").text
+    report = report_of(owner, f"datasets/{dataset.pk}")
 
-    assert report.count('class="chapter"') == 2
+    assert "Every participant is excluded" in report
     assert "Entropy" in report
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sayso.analyses import ratings, sentences
 from sayso.analyses.choices import Choices, analyze_choices
+from sayso.analyses.design import Design, describe_design
 from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
 from sayso.analyses.models import fit
 from sayso.analyses.options import DEFAULT_REPLICATES, Inference, check_choice
@@ -61,6 +62,7 @@ class Analysis(Result):
     """
 
     n: Counts
+    design: Design
     contrast: Contrast | None
     sdt: tuple[Detection, ...]
     by_noise: tuple[Detection, ...]
@@ -98,6 +100,7 @@ class Analysis(Result):
             | {"individuals": list(map(asdict, self.individuals))}
             | {"model": self.model.to_dict() if self.model else None}
             | {"process": self.process.to_dict(), "sample": asdict(self.sample)}
+            | {"design": asdict(self.design)}
             | {"everyone": self.everyone.to_dict() if self.everyone else None}
             | {"intervals": list(self.intervals)}
             | {"notices": [*self.notices, *self.comparisons.notes]}
@@ -244,6 +247,7 @@ def analyze(
         everyone = analyze(
             trials, sample="everyone", baseline=baseline, task=task, points=points, **same
         )
+    described = describe_design(trials, chosen, "forced-choice" if found.choices else task)
     if filter_raters:
         trials = trials[trials["participant"].isin(chosen.trials["participant"])]
     formula = proposal(chosen) if model == "auto" else model
@@ -253,6 +257,7 @@ def analyze(
             participants=chosen.trials["participant"].nunique() or None,
             items=chosen.trials["item"].nunique() or None,
         ),
+        design=described,
         contrast=chosen.contrast,
         sdt=tuple(found.sdt),
         comparisons=collect_comparisons(found.tests, found.test_notes, holm),

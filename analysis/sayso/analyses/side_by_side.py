@@ -1,14 +1,15 @@
 """The gradience of several datasets, scales or runs, side by side."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from sayso.analyses.detection import Groups
 from sayso.analyses.full import TASKS, task_of_export
-from sayso.analyses.options import check_choice
+from sayso.analyses.options import Inference, check_choice
 from sayso.analyses.ratings import Ratings, magnitudes, plain_ratings, with_logs
 from sayso.analyses.selection import Group, Selection, score, select_trials
 from sayso.analyses.sentences import Correlation, correlate, describe_ratings, sentence_table
@@ -17,6 +18,7 @@ from sayso.io.files import Source
 from sayso.io.results.reader import as_trials
 from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience, measure_gradience
+from sayso.stats.sdt.results import Detection
 from sayso.wording import quoted
 
 OPTIONS = ("task", "points", "signal", "noise", "by", "factors")
@@ -24,9 +26,10 @@ OPTIONS = ("task", "points", "signal", "noise", "by", "factors")
 
 @dataclass(frozen=True, repr=False)
 class SideBySide(Result):
-    """``gradience`` has an entry for each dataset and scale."""
+    """``gradience`` has an entry for each dataset and scale; ``sdt`` too, where it has a signal."""
 
     gradience: tuple[Gradience, ...]
+    sdt: tuple[Detection, ...]
     correlations: tuple[Correlation, ...]
     simulated: bool
     seed: int
@@ -34,12 +37,12 @@ class SideBySide(Result):
     def to_dict(self) -> dict[str, Any]:
         lists = {
             name: [r.to_dict() for r in getattr(self, name)]
-            for name in ("gradience", "correlations")
+            for name in ("gradience", "sdt", "correlations")
         }
         return provenance() | {"simulated": self.simulated, "seed": self.seed} | lists
 
     def to_frame(self) -> pd.DataFrame:
-        return statistics_frame(result.to_dict() for result in self.gradience)
+        return statistics_frame(self.to_dict()["gradience"] + self.to_dict()["sdt"])
 
 
 def compare_gradience(
@@ -68,7 +71,7 @@ def compare_gradience(
         for option in own:
             check_choice("option", option, OPTIONS)
 
-    results, tables, origins, simulated = [], {}, {}, []
+    results, sdt, tables, origins, simulated = [], list[Detection](), {}, {}, []
     for name, source in datasets.items():
         try:
             chosen, series = _series(as_trials(source), **options.get(name, {}))
@@ -79,9 +82,16 @@ def compare_gradience(
             label = f"{name} (simulated)" if chosen.is_simulated else name
             group, rated = {"dataset": label} | on_scale, describe_ratings(ratings, chosen)
             results.append(measure_gradience(rated, group, np.random.default_rng(seed)))
+            if chosen.contrast:
+                pooled = Groups(
+                    ratings.trials, ratings.scores, replace(chosen, by={}), Inference(seed=seed)
+                )
+                sdt += [replace(pooled.detect()[0], group=group)] if pooled.labels else []
             title = ", ".join(group.values())
             tables[title], origins[title] = sentence_table(ratings.trials, rated), name
-    return SideBySide(tuple(results), tuple(correlate(tables, origins)), all(simulated), seed)
+    return SideBySide(
+        tuple(results), tuple(sdt), tuple(correlate(tables, origins)), all(simulated), seed
+    )
 
 
 def _series(

@@ -58,16 +58,18 @@ def _guard(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _starts_like_a_formula(cell) else cell
 
 
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and re.match(_FORMULA, cell[1:]) else cell
+
+
 def is_own_export(header: Sequence[str]) -> bool:
     return tuple(header[: len(TRIAL_COLUMNS)]) == TRIAL_COLUMNS
 
 
 def unguard(cells: "pd.DataFrame") -> "pd.DataFrame":
-    guard = re.compile(f"^'(?={_FORMULA})")
-
     def restored(column: "pd.Series") -> "pd.Series":
-        guarded = {cell: guard.sub("", cell) for cell in column.unique() if cell.startswith("'")}
+        guarded = {cell: unguarded(cell) for cell in column.unique() if cell.startswith("'")}
         return column.map(lambda cell: guarded.get(cell, cell)).astype("str") if guarded else column
 
     plain = cells.apply(restored)
-    return plain.rename(columns=lambda name: guard.sub("", name))
+    return plain.rename(columns=unguarded)

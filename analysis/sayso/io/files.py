@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 
 from sayso.errors import InputError
+from sayso.io.package import TRIALS, Package, is_package
 from sayso.io.text import decode
 from sayso.wording import listed, quoted
 
@@ -77,6 +78,9 @@ def open_documents(
         return [Document(file.name, text, encoding=codec, notices=notes)]
     try:
         with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            if is_package(archive):
+                with Package(io.BytesIO(file.data), file.name) as package:
+                    return [Document(file.name, package.read(TRIALS, max_bytes).decode())]
             members = archive.infolist()
             # zipfile stops reading a member at its declared size, so the sum is a true bound.
             _check_size(f"Unpacked, {file.name}", sum(m.file_size for m in members), max_bytes)

@@ -18,8 +18,8 @@ from sayso.wording import listed, quoted
 
 MEASURE_NAMES = {
     "roc": "Whole curve (Venkatraman’s E)",
-    "d_a": "d_a",
-    "a_z": "A_z",
+    "d_a": "dₐ",
+    "a_z": "Az",
     "auc": "AUC",
     "partial_auc": "Partial AUC",
     "d_prime": "d′",
@@ -63,7 +63,7 @@ def detection_section(results: Sequence[Detection], contrast: Contrast | None) -
         ),
     ]
     if fitted:
-        caption, header = "Unequal-variance model, by maximum likelihood", ["d_a", "A_z", "Slope"]
+        caption, header = "Unequal-variance model, by maximum likelihood", ["dₐ", "Az", "Slope"]
         tables.insert(
             0, _table(caption, header, results, lambda r: (r.uvsdt.d_a, r.uvsdt.a_z, r.uvsdt.slope))
         )
@@ -72,18 +72,25 @@ def detection_section(results: Sequence[Detection], contrast: Contrast | None) -
 
     shown = results[:MOST_PANELS]
     caption = (
-        "ROC. Points are the data; lines are the fit, with its 95% band." if fitted else "ROC."
+        "ROC. Points are the data; lines are the fit, with its 95% band."
+        if fitted
+        else "ROC. The dotted line is chance."
     )
     plots = [
-        Plot("roc", caption, later("detection.roc", shown)),
-        Plot("zroc", "zROC: the same rates as z-scores.", later("detection.zroc", shown)),
+        Plot("roc", caption, later("detection.roc", shown), len(shown) > 6),
+        Plot(
+            "zroc",
+            "zROC: the same rates as z-scores.",
+            later("detection.zroc", shown),
+            len(shown) > 6,
+        ),
     ]
     if fitted:
         caption = "The distributions that the fit implies; upright lines are the criteria."
         draw = later("detection.distributions", fitted[:MOST_PANELS])
         plots.append(Plot("distributions", caption, draw, wide=True))
     paragraphs = [
-        "d′ and d_a say how well people tell signal from noise, with 0 for not at all; AUC and A_z "
+        "d′ and dₐ say how well people tell signal from noise, with 0 for not at all; AUC and Az "
         "say the same from 0.5 (chance) to 1. A positive c is a lean towards “no”. A slope below 1 "
         "means that signal sentences vary more than noise."
     ]
@@ -101,7 +108,7 @@ def _details(results: Sequence[Detection]) -> list[Table]:
     cuts = max(len(result.criteria) for result in results)
     tables: dict[str, tuple[list[str], Row]] = {
         "Line through the zROC, by least squares": (
-            ["d_a", "A_z", "Slope", "Intercept"],
+            ["dₐ", "Az", "Slope", "Intercept"],
             lambda r: (r.zroc.d_a, r.zroc.a_z, r.zroc.slope, r.zroc.intercept),
         ),
         "Equal-variance model": (
@@ -130,11 +137,14 @@ def shape_section(results: Sequence[Detection]) -> Section:
         fit = [mixed.side, f"{mixed.share:.2f}", f"{mixed.aic_gain:.1f}"] if mixed else ["–"] * 3
         return [_SHAPES[r.shape], f"{r.curvature:.2f}", p_value(r.curvature.p), *fit]
 
+    def where(labels: list[str]) -> str:
+        return f" for {listed(labels)}" if results[0].group else ""
+
     findings = []
     if mixed := [group_label(r.group) for r in results if r.shape == "mixture"]:
-        findings.append(f"A mixture is the better account for {listed(mixed)}.")
+        findings.append(f"A mixture is the better account{where(mixed)}.")
     if bent := [group_label(r.group) for r in results if r.shape == "bent"]:
-        findings.append(f"The zROC is bent for {listed(bent)}, but a mixture does not explain it.")
+        findings.append(f"The zROC is bent{where(bent)}, but a mixture does not explain it.")
     header = ["Shape", "Curvature", "p", "Mixed side", "Share", "AIC gain"]
     return Section(
         "Bimodal, or just the scale?",
@@ -169,12 +179,21 @@ def comparisons_section(comparisons: Comparisons) -> Section:
             for label, c in own
         ]
         header = ["Groups", "Difference", "p", *["p (Holm)"] * adjusted]
-        tables.append(Table(name, header, rows, measure not in main or len(rows) > MOST_PANELS))
+        tables.append(
+            Table(
+                f"Differences in {name}" if measure != "roc" else name,
+                header,
+                rows,
+                measure not in main or len(rows) > MOST_PANELS,
+            )
+        )
         if measure in main and measure != "roc" and not plots and len(own) <= MOST_PANELS:
             draw = later(
                 "detection.forest", [(n, c.difference) for n, c in own], f"Difference in {name}"
             )
-            plots.append(Plot("contrasts", "Differences with 95% intervals.", draw, wide=True))
+            plots.append(
+                Plot("contrasts", f"Differences in {name}, with 95% intervals.", draw, wide=True)
+            )
     about = "An interval that excludes 0 is a difference at the 5% level."
     if not adjusted and len(comparisons) > len({c.measure for c in comparisons}):
         about += " These p-values are not corrected for the number of pairs."
@@ -190,10 +209,10 @@ def individuals_section(people: Sequence[Individual]) -> Section:
         ]
         for p in people
     ]
-    header = ["Participant", "Trials", "d′", "c", "AUC", "d_a"]
+    header = ["Participant", "Trials", "d′", "c", "AUC", "dₐ"]
     return Section(
         "Each participant",
-        ["With few trials a person’s measures are noisy, and d_a often cannot be fitted at all."],
+        ["With few trials a person’s measures are noisy, and dₐ often cannot be fitted at all."],
         [Table("Measures per participant", header, rows)],
         notes=[
             "* A rate was 0 or 1, so each cell got half a trial more.",

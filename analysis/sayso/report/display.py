@@ -1,27 +1,34 @@
 """Show a result in a terminal or a notebook."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 from html import escape
 
-from sayso.report.parts import Section, Table
-from sayso.report.sections import build_sections
+from sayso.report.outline import Chapter, outline
+from sayso.report.parts import Section, Table, data_uri
 from sayso.result import Result
 
 
-def as_text(result: Result, *, notices: bool = True) -> str:
+def as_text(*chapters: Chapter, notices: bool = True) -> str:
     blocks = []
-    for section in _printable(build_sections(result, notices=notices)):
+    for section in _printable(chapters, notices):
         blocks.append(f"{section.title}\n{'=' * len(section.title)}")
-        paragraphs = [*(f"WARNING: {warning}" for warning in section.warnings), *section.paragraphs]
-        blocks += [textwrap.fill(paragraph, 96) for paragraph in paragraphs]
+        blocks += [textwrap.fill(paragraph, 96) for paragraph in section.paragraphs]
+        blocks += ["\n".join(map(_bullet, section.points))] * bool(section.points)
+        blocks += [textwrap.fill(f"WARNING: {warning}", 96) for warning in section.warnings]
         blocks += map(_text_table, section.tables)
-        if section.notes:
-            blocks.append("\n".join(f"- {note}" for note in section.notes))
+        blocks += ["\n".join(f"- {note}" for note in section.notes)] * bool(section.notes)
     return "\n\n".join(blocks)
 
 
-def _printable(sections: list[Section]) -> list[Section]:
-    return [s for s in sections if not any(table.is_sortable for table in s.tables)]
+def _bullet(text: str) -> str:
+    return textwrap.fill(text, 96, initial_indent="- ", subsequent_indent="  ")
+
+
+def _printable(chapters: Sequence[Chapter], notices: bool) -> Iterator[Section]:
+    for part in outline(chapters, notices=notices):
+        yield from [Section(part.title.upper())] * bool(part.title)
+        yield from (s for s in part.sections if not any(table.is_sortable for table in s.tables))
 
 
 def _text_table(table: Table) -> str:
@@ -32,13 +39,13 @@ def _text_table(table: Table) -> str:
 
 
 def as_html(result: Result) -> str:
-    return "".join(map(_html_section, _printable(build_sections(result))))
+    return "".join(map(_html_section, _printable([Chapter(result)], True)))
 
 
 def _html_section(section: Section) -> str:
     html = [f"<h3>{escape(section.title)}</h3>"]
     html += [f"<p><strong>{escape(warning)}</strong></p>" for warning in section.warnings]
-    html += [f"<p>{escape(paragraph)}</p>" for paragraph in section.paragraphs]
+    html += [f"<p>{escape(paragraph)}</p>" for paragraph in [*section.paragraphs, *section.points]]
     for table in section.tables:
         rows = [("th", table.header), *(("td", row) for row in table.rows)]
         opened = "" if table.is_detail else " open"
@@ -47,7 +54,7 @@ def _html_section(section: Section) -> str:
             html += ["<tr>", *(f"<{tag}>{escape(cell)}</{tag}>" for cell in row), "</tr>"]
         html.append("</table></details>")
     html += [
-        f'<img src="{plot.data_uri()}" alt="{escape(plot.caption)}">' for plot in section.plots
+        f'<img src="{data_uri(plot.svg())}" alt="{escape(plot.caption)}">' for plot in section.plots
     ]
     html += [f"<p><small>{escape(note)}</small></p>" for note in section.notes]
     return "".join(html)

@@ -43,7 +43,7 @@ def _spread(results: Sequence[Gradience]) -> Section:
         ]
         for r in results
     ]
-    tables = [Table("Spread", header, rows)]
+    tables = [Table("Spread of the ratings", header, rows)]
     paragraphs = [
         "Entropy is 1 bit when ratings split evenly between two points, and higher when they "
         "spread over more. A task with only two answers to find, such as odd or even, leaves the "
@@ -77,7 +77,14 @@ def _spread(results: Sequence[Gradience]) -> Section:
 
     shown, wide = results[:MOST_PANELS], len(results) > 1
     panels = [(group_label(r.group), r.scale, r.counts) for r in shown]
-    plots = [Plot("ratings", "Individual ratings.", later("ratings.histograms", panels), wide)]
+    plots = [
+        Plot(
+            "ratings",
+            "Individual ratings. Dark bars accept the sentence.",
+            later("ratings.histograms", panels),
+            wide,
+        )
+    ]
     if rated := [r for r in shown if r.means]:
         caption = "Mean ratings of sentences." + " The line is what two classes predict." * bool(
             tested
@@ -96,9 +103,9 @@ def _agreement(results: Sequence[Gradience], correlations: Sequence[Correlation]
     }
     shown = [n for n in titles if any(getattr(r, n).estimate is not None for r in results)]
     rows = [[group_label(r.group), *(f"{getattr(r, n):.2f}" for n in shown)] for r in results]
-    tables = [Table("Between raters", ["Group", *map(titles.__getitem__, shown)], rows)] * bool(
-        shown
-    )
+    tables = [
+        Table("Agreement between raters", ["Group", *map(titles.__getitem__, shown)], rows)
+    ] * bool(shown)
     if correlations:
         rows = [[f"{c.a} with {c.b}", f"{c.n:,}", format(c.r)] for c in correlations]
         tables.append(Table("Between scales and runs", ["Mean ratings of", "Sentences", "r"], rows))
@@ -128,10 +135,17 @@ def paths_section(results: Sequence[Detection], contrast: Contrast) -> Section:
         for r in results
     ]
     return Section(
-        f"{signal} against each {quoted(contrast.column)}",
+        f"Signal detection by {contrast.column}",
         [about],
-        [Table("Told apart", ["Against", "Ratings", "AUC", "d_a"], rows)],
-        [Plot("roc_by_noise", "ROC of each.", later("detection.roc", results))],
+        [Table(f"How well {signal} is told from each", ["Against", "Ratings", "AUC", "dₐ"], rows)],
+        [
+            Plot(
+                "roc_by_noise",
+                f"ROC of {signal} against each of the others.",
+                later("detection.roc", results),
+                len(results) > 6,
+            )
+        ],
     )
 
 
@@ -168,5 +182,7 @@ def sentences_section(table: pd.DataFrame) -> Section:
     header = [*map(titles.__getitem__, labels), "Words", "Ratings", "Mean", "SD"]
     rows = list(zip(*columns, strict=True))
     return Section(
-        "Sentences", [about], [Table("Each sentence", header, rows, True, is_sortable=True)]
+        "Sentences",
+        [about],
+        [Table("Each sentence", header, rows, True, True, max(len(labels), 1))],
     )

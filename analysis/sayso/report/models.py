@@ -59,7 +59,7 @@ def _random_effects(model: OrdinalModel) -> Table:
 
 def power_section(result: Power) -> Section:
     truth, best = result.assumptions, result.smallest
-    measure = "d_a" if truth.points > 2 else "d′"
+    measure = "dₐ" if truth.points > 2 else "d′"
     if not truth.difference:
         finding = "With no true difference, these are rates of false positives; 5% is right."
     elif best:

@@ -5,11 +5,11 @@ import io
 import threading
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from sayso.wording import listed
 
@@ -23,6 +23,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlesize": 10,
     "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],  # Alike in width, so labels keep their room.
     "font.size": 10,
     "legend.fontsize": 9,
     "legend.frameon": False,
@@ -46,53 +47,81 @@ def _styled() -> Iterator[None]:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Formatted cells; the first of each row names it."""
+    """Formatted cells. The first ``labels`` of each row are text, whatever they look like."""
 
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     is_detail: bool = False  # A page folds it away until it is asked for.
     is_sortable: bool = False  # Only a page shows it: it is too long to print.
+    labels: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    """A function under `sayso.report.figures`, which is not imported until it is needed."""
+
+    name: str
+    arguments: tuple[Any, ...]
+
+    def call(self, module: str = "") -> Any:
+        own, function = self.name.split(".")
+        found = getattr(import_module(f"sayso.report.figures.{module or own}"), function)
+        return found(*self.arguments)
 
 
 @dataclass(frozen=True, slots=True)
 class Plot:
-    """A figure that is drawn only when asked for, since importing matplotlib takes a while."""
-
     name: str
     caption: str
-    make: Callable[[], "Figure"]
+    drawing: Drawing
     wide: bool = False
 
     def draw(self) -> "Figure":
         with _styled():
-            return self.make()
+            return cast("Figure", self.drawing.call())
 
-    def data_uri(self) -> str:
-        svg = io.BytesIO()
+    def rows(self) -> list[Sequence[object]]:
+        """The numbers that it shows, under their header."""
+        return list(self.drawing.call("data"))
+
+    def svg(self, *, simulated: bool = False) -> str:
+        file = io.StringIO()
         with _styled():
-            self.make().savefig(svg, format="svg", metadata={"Date": None}, bbox_inches="tight")
-        return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+            figure = self.draw()
+            box = figure.get_tightbbox().padded(0.06)
+            if simulated:  # A figure travels without its caption.
+                box = box.from_extents(box.x0, box.y0, box.x1, box.y1 + 0.16)
+                style = {"ha": "right", "va": "top", "size": 8, "color": "#56626e"}
+                place = (box.x1 - 0.06) / figure.get_figwidth(), box.y1 / figure.get_figheight()
+                figure.text(*place, "Simulated data", style)
+            figure.savefig(file, format="svg", dpi=220, metadata={"Date": None}, bbox_inches=box)
+        return file.getvalue()
 
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """``points`` are findings, and ``notes`` small print."""
+
     title: str
     paragraphs: Sequence[str] = ()
     tables: Sequence[Table] = ()
     plots: Sequence[Plot] = ()
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    points: Sequence[str] = ()
+
+
+def data_uri(content: str, kind: str = "image/svg+xml") -> str:
+    return f"data:{kind};base64,{base64.b64encode(content.encode()).decode()}"
 
 
 def group_label(group: Mapping[str, str]) -> str:
     return ", ".join(group.values()) or "All"
 
 
-def later(name: str, *args: Any) -> Callable[[], "Figure"]:
-    """Name a function under `sayso.report.figures` without importing it yet."""
-    module, function = name.split(".")
-    return lambda: getattr(import_module(f"sayso.report.figures.{module}"), function)(*args)
+def later(name: str, *arguments: Any) -> Drawing:
+    return Drawing(name, arguments)
 
 
 def p_value(p: float | None) -> str:

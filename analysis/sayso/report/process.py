@@ -1,11 +1,9 @@
 """Sections on who took part, how they answered, and what the exclusions change."""
 
 from collections.abc import Iterator
-from statistics import fmean
 
 from sayso.analyses.full import Analysis
 from sayso.analyses.process import Process
-from sayso.io.cells import as_number
 from sayso.report.parts import MOST_PANELS, Plot, Section, Table, group_label, later, p_value
 from sayso.stats.statistic import Statistic
 from sayso.wording import counted, listed
@@ -27,9 +25,6 @@ def process_sections(process: Process) -> Iterator[Section]:
         yield _times(process)
     if process.reading_ms:
         yield _reading(process.reading_ms)
-    if process.background:
-        rows = [[name, _summary(counts)] for name, counts in process.background.items()]
-        yield Section("Participants", tables=[Table("Background", ["Question", "Answers"], rows)])
 
 
 def _times(process: Process) -> Section:
@@ -40,7 +35,9 @@ def _times(process: Process) -> Section:
         for name in conditions
     ]
     header = ["Condition", *(_MEASURES[name][0] for name in measures)]
-    tables = [Table("By condition", header, rows, is_detail=len(rows) > MOST_PANELS)]
+    tables = [
+        Table("Times and accuracy by condition", header, rows, is_detail=len(rows) > MOST_PANELS)
+    ]
     paragraphs = ["Times are geometric means, so that a few slow answers do not dominate."]
     if "timed_out" in measures:
         paragraphs[0] += " A timeout has no time, and counts as not answered as expected."
@@ -69,15 +66,6 @@ def _reading(by_condition: dict[str, list[Statistic]]) -> Section:
     )
 
 
-def _summary(counts: dict[str, int]) -> str:
-    numbers = [n for cell, count in counts.items() for n in [as_number(cell)] * count]
-    known = [number for number in numbers if number is not None]
-    if len(known) == len(numbers):
-        return f"mean {fmean(known):.1f}, from {min(known):g} to {max(known):g}"
-    ranked = sorted(counts.items(), key=lambda pair: -pair[1])
-    return listed((f"{answer} ({count:,})" for answer, count in ranked), 8, quote=False)
-
-
 def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
     sample, kept, whole = analysis.sample, _headlines(analysis), _headlines(everyone)
     reasons = {
@@ -95,7 +83,14 @@ def exclusions_section(analysis: Analysis, everyone: Analysis) -> Section:
             f"The report leaves out {counted(sample.left_out, 'participant')}: {why}. "
             "A finding that holds in only one of these columns depends on that choice."
         ],
-        [Table("Main figures", ["Measure", "As reported", "With everyone"], rows, len(rows) > 60)],
+        [
+            Table(
+                "Main figures, with and without exclusions",
+                ["Measure", "As reported", "With everyone"],
+                rows,
+                len(rows) > 60,
+            )
+        ],
         warnings=[f"The exclusions move p across 0.05 for {listed(changed, 6, quote=False)}."]
         * bool(changed),
     )
@@ -105,7 +100,7 @@ def _headlines(analysis: Analysis) -> dict[str, str]:
     found = {"Participants": f"{analysis.n.participants or 0:,}"}
     for result in analysis.sdt:
         found[f"{group_label(result.group)}: AUC"] = format(result.auc)
-        found[f"{group_label(result.group)}: d_a"] = f"{result.uvsdt.d_a:.2f}"
+        found[f"{group_label(result.group)}: dₐ"] = f"{result.uvsdt.d_a:.2f}"
     for each in analysis.interactions:
         name = f"{group_label(each.group)}: latent interaction"
         found[name] = f"{each.latent:.2f}, p {p_value(each.latent.p)}"

@@ -30,14 +30,24 @@ def conditions_section(conditions: Sequence[ConditionRatings]) -> Section:
         is_detail=len(conditions) > MOST_PANELS,
     )
     panels = [(c.condition.replace("_", " "), c.scale, c.counts) for c in conditions]
-    caption = "Share of answers at each point of the scale, by condition."
-    plot = Plot("conditions", caption, later("ratings.histograms", panels), wide=True)
-    about_z = "A z-score puts a rating in units of that participant’s own mean and spread."
+    caption = "Share of answers at each point of the scale, by condition. Dark bars accept."
+    is_magnitude = "log" in shown
+    means = [(c.condition, c.log if is_magnitude else c.mean) for c in conditions]
+    dots = later(
+        "detection.forest", means, "Mean log estimate" if is_magnitude else "Mean rating", None
+    )
+    plots = [Plot("conditions", caption, later("ratings.histograms", panels), wide=True)]
+    if len({c.scale.labels for c in conditions}) == 1:
+        plots.insert(0, Plot("condition_means", "Means with 95% intervals.", dots, wide=True))
+    about = (
+        "Higher is more acceptable. Intervals that overlap can still hide a reliable difference."
+    )
+    about_z = " A z-score puts a rating in units of that participant’s own mean and spread."
     return Section(
         "Ratings by condition",
-        [about_z] if "z" in shown else [],
+        [about + about_z * ("z" in shown)],
         [table],
-        [plot] if len(conditions) <= MOST_PANELS else [],
+        plots if len(conditions) <= MOST_PANELS else [],
     )
 
 
@@ -77,7 +87,7 @@ def interactions_section(results: Sequence[Interaction]) -> Section:
         [
             Plot(
                 "interaction",
-                "Means with 95% intervals.",
+                f"Interaction of {first} and {second}: means with 95% intervals.",
                 later("ratings.interactions", results),
                 True,
             )

@@ -7,6 +7,7 @@ from sayso.analyses.planning import Power
 from sayso.analyses.side_by_side import SideBySide
 from sayso.lm.results import Evaluation
 from sayso.report import detection, gradience, ratings
+from sayso.report.design import design_section
 from sayso.report.language_models import evaluation_sections
 from sayso.report.models import model_section, power_section
 from sayso.report.parts import Section
@@ -14,7 +15,6 @@ from sayso.report.process import exclusions_section, process_sections
 from sayso.result import Result
 from sayso.stats.ordinal.model import OrdinalModel
 from sayso.stats.sdt.results import Comparisons, Detection
-from sayso.wording import counted
 
 
 def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
@@ -29,7 +29,8 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
         case OrdinalModel():
             return [replace(model_section(result), notes=result.notices * notices)]
         case SideBySide():
-            return list(gradience.gradience_sections(result.gradience, result.correlations))
+            told = [detection.detection_section(result.sdt, None)] if result.sdt else []
+            return [*gradience.gradience_sections(result.gradience, result.correlations), *told]
         case Evaluation():
             return evaluation_sections(result, notices)
         case Power():
@@ -38,7 +39,10 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
 
 
 def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
-    sections = [_data(analysis, notices), *_detection(list(analysis.sdt), analysis)]
+    sections = [design_section(analysis, analysis.notices * notices)]
+    if analysis.everyone:
+        sections.append(exclusions_section(analysis, analysis.everyone))
+    sections += _detection(list(analysis.sdt), analysis)
     if analysis.by_noise and analysis.contrast:
         sections.append(gradience.paths_section(analysis.by_noise, analysis.contrast))
     if len(analysis.conditions) > 1:
@@ -54,8 +58,6 @@ def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
     if analysis.by_length:
         sections.append(gradience.length_section(analysis.by_length, analysis.gradience))
     sections += process_sections(analysis.process)
-    if analysis.everyone:
-        sections.append(exclusions_section(analysis, analysis.everyone))
     if analysis.individuals:
         sections.append(detection.individuals_section(analysis.individuals))
     if len(analysis.sentences):
@@ -72,18 +74,3 @@ def _detection(results: list[Detection], analysis: Analysis | None) -> list[Sect
     if any(result.shape for result in results):
         sections.append(detection.shape_section(results))
     return sections
-
-
-def _data(analysis: Analysis, notices: bool) -> Section:
-    n, inference = analysis.n, analysis.inference
-    summary = counted(n.trials, "simulated answer" if analysis.simulated else "answer")
-    if n.participants:
-        summary += f" from {counted(n.participants, 'participant')}"
-    if n.items:
-        summary += f" on {counted(n.items, 'item')}"
-    scales = dict.fromkeys(result.scale.description for result in analysis.gradience)
-    how = list(analysis.intervals)
-    if analysis.sdt:
-        how.append(f"They rest on {inference.replicates:,} resamples, from seed {inference.seed}.")
-    paragraphs = [" ".join([f"{summary}.", *scales]), " ".join(how)]
-    return Section("Data", list(filter(None, paragraphs)), notes=analysis.notices * notices)

@@ -36,7 +36,9 @@ def erase_people(recruitment: Recruitment, keys: Sequence[int]) -> None:
     same = Submission.objects.filter(recruitment__study=recruitment.study)
     rows = same.filter(worker__in=chosen.exclude(worker="").values("worker"))
     chosen = Submission.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
-    _erase(recruitment.study, chosen, Profile.objects.filter(participation__submission__in=chosen))
+    erase_ids(
+        recruitment.study, chosen, Profile.objects.filter(participation__submission__in=chosen)
+    )
 
 
 @transaction.atomic
@@ -47,12 +49,12 @@ def erase_study(study: Study) -> None:
         if each.state in LIVE or any(holding.is_offered for holding in holdings(each)):
             raise InputError("Stop recruiting first, under Platforms.")
     everyone = Submission.objects.filter(recruitment__study=study)
-    _erase(study, everyone, Profile.objects.filter(participation__study=study))
+    erase_ids(study, everyone, Profile.objects.filter(participation__study=study))
     everyone.update(key=Cast("pk", CharField()))
     study.recruitments.update(erased_at=timezone.now(), due_at=None, sealed="")
 
 
-def _erase(study: Study, submissions: QuerySet[Submission], profiles: QuerySet[Profile]) -> None:
+def erase_ids(study: Study, submissions: QuerySet[Submission], profiles: QuerySet[Profile]) -> None:
     is_working = Q(status=Status.ACTIVE, participation__expires_at__gt=timezone.now())
     is_owed = (FINISHED & Q(status=Status.ACTIVE)) | Q(status=Status.SUBMITTED)
     is_ordered = Q(orders__state__in=[*Order.UNSETTLED, Order.State.FAILED])

@@ -10,7 +10,16 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sayso.analyses.ratings import Interaction
-from sayso.report.figures.style import COLOURS, GUIDE, MARKERS, grid, whiskers, wrapped
+from sayso.report.figures.style import (
+    COLOURS,
+    DASHES,
+    GUIDE,
+    MARKERS,
+    PALE,
+    grid,
+    whiskers,
+    wrapped,
+)
 from sayso.report.parts import group_label
 from sayso.stats.gradience import Gradience
 from sayso.stats.scale import Scale
@@ -24,9 +33,9 @@ def histograms(panels: Sequence[tuple[str, Scale, Sequence[int]]]) -> Figure:
     figure, panes = grid([title for title, _, _ in panels], "Answer", "Share of answers")
     shares = [np.array(counts) / sum(counts) for _, _, counts in panels]
     for axes, (_, scale, _), heights in zip(panes, panels, shares, strict=True):
-        colours = [COLOURS[point < scale.first_yes] for point in range(len(scale))]
+        colours = [PALE if point < scale.first_yes else COLOURS[0] for point in range(len(scale))]
         axes.bar(range(len(scale)), heights, color=colours, width=0.8)
-        every = 1 if len(scale) <= 8 else 2
+        every = 1 if len(scale) <= 8 else 2 if len(panels) < 3 else 3
         labels = [label.replace(" ", "\n") for label in scale.labels]
         axes.set_xticks(range(0, len(scale), every), labels[::every], fontsize=8)
     _share_heights(panes, max(heights.max() for heights in shares))
@@ -42,7 +51,7 @@ def means(results: Sequence[Gradience]) -> Figure:
         bins = int(np.clip(np.sqrt(len(result.means)), 6, 15))
         counts, edges = np.histogram(result.means, bins, range=(min(span), max(span)))
         shares = counts / counts.sum()
-        axes.bar(edges[:-1], shares, np.diff(edges) * 0.92, align="edge", color="#5b6675")
+        axes.bar(edges[:-1], shares, np.diff(edges) * 0.92, align="edge", color="#b4bcc7")
         if result.two_classes and (predicted := result.two_classes.predicted_means):
             expected = np.histogram(predicted, edges)[0] / len(predicted)
             axes.plot((edges[:-1] + edges[1:]) / 2, expected, ".-", color=COLOURS[1])
@@ -91,7 +100,17 @@ def reading_times(by_condition: Mapping[str, Sequence[Statistic]]) -> Figure:
     ):
         centres, reaches = whiskers(times)
         x = np.arange(1, len(times) + 1) + (line - (len(by_condition) - 1) / 2) * 0.05
-        handles.append(axes.errorbar(x, centres, reaches, marker=marker, color=colour, lw=1))
+        handles.append(
+            axes.errorbar(
+                x,
+                centres,
+                reaches,
+                marker=marker,
+                color=colour,
+                lw=1,
+                ls=DASHES[line % len(DASHES)],
+            )
+        )
     axes.set(xlabel="Word or region", ylabel="Time (ms)")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     labels = [wrapped(name, 24) for name in by_condition]

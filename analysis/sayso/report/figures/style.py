@@ -11,6 +11,8 @@ from sayso.stats.statistic import Statistic
 # Okabe and Ito's palette for colour-blind readers, less its yellow.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
 MARKERS = "os^Dv<P>"
+DASHES = ["-", "--", "-.", (0, (1, 1)), (0, (6, 2, 1, 2, 1, 2)), (0, (8, 2)), (0, (2, 3))]
+PALE = "#F2B98A"  # Beside the first colour it differs in lightness too, and so in grey.
 GUIDE = "#aab0b8"
 _ACROSS = 4
 
@@ -19,16 +21,17 @@ def grid(
     titles: Sequence[str], x_label: str, y_label: str, *, least: int = 3
 ) -> tuple[Figure, list[Axes]]:
     """Panels of a fixed size: a layout engine would take longer than all the drawing."""
-    across = len(titles) if len(titles) <= _ACROSS + 1 else _ACROSS
+    across = len(titles) if len(titles) <= _ACROSS + 1 else _ACROSS + (len(titles) > 16)
+    across = 3 if len(titles) in (6, 9) else across
     down = -(-len(titles) // across)
     width = 4.4 if len(titles) == 1 else 9.6 / max(across, least) * across
-    height = 3.0 if across <= 2 else 2.3 * down
+    height = 3.0 if across <= 2 else (2.3 if down <= 2 else 1.75) * down
     figure = Figure(figsize=(width, height))
-    figure.subplots_adjust(left=0.08, right=1, bottom=0.1, top=1 - 0.3 / height, hspace=0.85)
+    figure.subplots_adjust(left=0.08, right=1, bottom=0.1, top=1 - 0.3 / height, hspace=0.7)
     panels = [figure.add_subplot(down, across, place + 1) for place in range(len(titles))]
     for place, (axes, title) in enumerate(zip(panels, titles, strict=True)):
         if len(titles) > 1:
-            axes.set_title(wrapped(title, 24), y=1.0)
+            axes.set_title(wrapped(title, 96 // max(across, 3)), y=1.0)
         axes.set_ylabel(y_label if place % across == 0 else "")
         axes.set_xlabel(x_label if place >= len(titles) - across else "")
         axes.tick_params(labelleft=place % across == 0, labelsize=8)

@@ -1,0 +1,65 @@
+"""What a trial table tells of its own design, and of who took part."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sayso.analyses.selection import Selection, has_role, split
+
+_MOST_LEVELS = 40
+_MOST_LISTS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Design:
+    """``lists`` counts the analysed participants on each list that anyone was given.
+
+    ``arrived`` is everyone in the table, and ``excluded`` gives the reason for each who was.
+    """
+
+    task: str
+    factors: dict[str, list[str]]
+    fillers: int
+    answers_each: tuple[int, int] | None
+    lists: dict[str, int]
+    arrived: int
+    excluded: dict[str, str]
+    dates: tuple[str, str] | None
+
+
+def describe_design(everything: pd.DataFrame, chosen: Selection, task: str) -> Design:
+    trials, tested = chosen.trials, chosen.tested(chosen.trials)
+    each = trials["participant"].value_counts()
+    levels = {name: tested[column].dropna().unique() for name, column in chosen.factors.items()}
+    excluded = {}
+    if chosen.sample.excluded and {"excluded", "exclusion_reason"} <= {*everything}:
+        rows = everything[everything["excluded"] == "yes"].drop_duplicates("participant")
+        excluded = dict(zip(rows["participant"], rows["exclusion_reason"].fillna(""), strict=True))
+    is_ours = "study_task" in trials and trials["study_task"].notna().any()
+    times = everything["answered_at"].dropna() if is_ours and "answered_at" in trials else []
+    return Design(
+        task=str(trials["study_task"].dropna().iloc[0]) if is_ours else task,
+        factors={n: sorted(map(str, own)) for n, own in levels.items() if len(own) <= _MOST_LEVELS},
+        fillers=trials.loc[has_role(trials, "filler"), "item"].nunique(),
+        answers_each=(int(each.min()), int(each.max())) if len(each) else None,
+        lists=_lists(everything, trials),
+        arrived=everything["participant"].nunique(),
+        excluded=excluded,
+        dates=(str(min(times))[:10], str(max(times))[:10]) if len(times) else None,
+    )
+
+
+def _lists(everything: pd.DataFrame, trials: pd.DataFrame) -> dict[str, int]:
+    column = next((name for name in trials if name.casefold() == "list"), None)
+    if column is None or trials["participant"].isna().any():
+        return {}
+    by = {name: name for name in ["study"] if name in trials and everything[name].nunique() > 1}
+    by[column] = column
+    given = everything[[*by, "participant"]].drop_duplicates()
+    if not 1 < len(given[list(by)].drop_duplicates()) <= _MOST_LISTS:
+        return {}
+    kept = trials["participant"].unique()
+    return {
+        ", ".join(name.values()): int(rows["participant"].isin(kept).sum())
+        for name, rows in split(given, by)
+    }

@@ -1,0 +1,70 @@
+"""What each column of the trial table means."""
+
+from collections.abc import Iterator, Sequence
+
+from sayso.io.columns import BACKGROUND
+from sayso.io.export import csv_lines
+
+# The type, as Table Schema names it, and the meaning.
+_COLUMNS = {
+    "participant": ("string", "A pseudonym."),
+    "item": ("string", "The item set: the versions of one sentence share it."),
+    "condition": ("string", "The levels of all factors, joined by _."),
+    "text": ("string", "The sentence; in a forced choice, the first."),
+    "response": (
+        "string",
+        "yes or no, a rating or an estimate; in a forced choice 1 or 2. Empty if none.",
+    ),
+    "confidence": ("number", "Confidence in a yes or no; higher is surer."),
+    "rt_ms": ("number", "Milliseconds until the response."),
+}
+_OF_A_STUDY = {
+    "role": ("string", "target, filler, check or practice."),
+    "confidence_rt_ms": ("integer", "Milliseconds from the response to the confidence."),
+    "scale_points": ("integer", "The size of the scale: twice the levels of confidence, if any."),
+    "study": ("string", "The study’s name in its link."),
+    "list": ("integer", "The participant’s list, from 1."),
+    "position": ("integer", "The trial’s place in the sitting, from 1."),
+    "finished": ("string", "yes if the participant answered every trial."),
+    "simulated": ("string", "yes for a simulated participant."),
+    "answered_at": ("string", "When the server stored the answer, in ISO 8601 and UTC."),
+    "study_task": ("string", "The kind of task."),
+    "as_expected": ("string", "yes or no, where the materials expect an answer."),
+    "excluded": ("string", "yes if the participant is excluded from the analysis."),
+    "exclusion_reason": ("string", "The reasons for that."),
+    "surplus": ("string", "yes if the participant finished after their list was full."),
+    "tab_leaves": ("integer", "How often the browser’s tab was left during the trial."),
+    "restarts": ("integer", "How often the page was reloaded during it, which restarts the clock."),
+    "material_set": ("string", "The set of materials that the sentence is from."),
+    "sitting": ("integer", "Which of the rater’s sittings this was."),
+    "block_number": ("integer", "The stretch between pauses, in the order met."),
+    "timed_out": ("string", "yes if the deadline passed with no response."),
+    "reading_ms": ("string", "Milliseconds on each word, with spaces between."),
+    "replays": ("integer", "How often the recording was played again."),
+    "question_response": ("string", "The answer to the comprehension question."),
+    "question_correct": ("string", "yes if that was right."),
+    "question_rt_ms": ("integer", "Milliseconds until that answer."),
+    "second_text": ("string", "A forced choice’s second sentence."),
+    "first_condition": ("string", "The condition of its first sentence."),
+    "second_condition": ("string", "The condition of its second."),
+    "chosen": ("string", "The condition of the one that was chosen."),
+}
+
+
+def describe_columns(columns: Sequence[str]) -> list[dict[str, str]]:
+    known = _COLUMNS | (_OF_A_STUDY if "study_task" in columns else {})
+
+    def own(name: str) -> tuple[str, str]:
+        if name.startswith(BACKGROUND):
+            return "string", "The participant’s answer to this question of the questionnaire."
+        return "string", "A factor or another column, as the researcher gave it."
+
+    return [
+        dict(zip(("name", "type", "description"), (name, *known.get(name, own(name))), strict=True))
+        for name in columns
+    ]
+
+
+def codebook_csv(columns: Sequence[str]) -> Iterator[str]:
+    rows = (list(column.values()) for column in describe_columns(columns))
+    return csv_lines(["column", "type", "description"], rows)

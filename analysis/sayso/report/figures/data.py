@@ -1,0 +1,101 @@
+"""The numbers behind each figure: a function of the same name and arguments gives its rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import ndtri
+
+from sayso.analyses.ratings import Interaction
+from sayso.report.parts import group_label
+from sayso.stats.arrays import Floats
+from sayso.stats.gradience import Gradience
+from sayso.stats.scale import Scale
+from sayso.stats.sdt.results import Detection
+from sayso.stats.statistic import Statistic
+
+if TYPE_CHECKING:
+    from sayso.analyses.planning import DesignPower
+
+Rows = Iterator[Sequence[object]]
+_INTERVAL = ("estimate", "low", "high")
+
+
+def _interval(statistic: Statistic) -> tuple[float | None, ...]:
+    return statistic.estimate, statistic.low, statistic.high
+
+
+def _line(result: Detection) -> tuple[float | None, float | None]:
+    return result.uvsdt.intercept.estimate, result.uvsdt.slope.estimate
+
+
+def roc(results: Sequence[Detection]) -> Rows:
+    yield "group", "part", "false_alarm_rate", "hit_rate", "low", "high", "intercept", "slope"
+    for result in results:
+        name = group_label(result.group)
+        yield from ((name, "data", *point, None, None, *_line(result)) for point in result.roc)
+        yield from ((name, "band", x, None, *ends, *_line(result)) for x, *ends in result.band)
+
+
+def zroc(results: Sequence[Detection]) -> Rows:
+    yield "group", "z_false_alarm", "z_hit", "intercept", "slope"
+    for result in results:
+        for point in result.roc:
+            if 0 < min(point) <= max(point) < 1:
+                yield group_label(result.group), *ndtri(point).tolist(), *_line(result)
+
+
+def distributions(results: Sequence[Detection]) -> Rows:
+    yield "group", "parameter", "value"
+    for result in results:
+        intercept, slope = np.array(_line(result), float).tolist()
+        values = {"signal mean": intercept / slope, "signal sd": 1 / slope}
+        values |= {f"criterion {n}": each.estimate for n, each in enumerate(result.criteria, 1)}
+        yield from ((group_label(result.group), *pair) for pair in values.items())
+
+
+def forest(rows: Sequence[tuple[str, Statistic]], x_label: str, null: float | None = 0) -> Rows:
+    yield "label", *_INTERVAL
+    yield from ((label, *_interval(statistic)) for label, statistic in rows)
+
+
+def histograms(panels: Sequence[tuple[str, Scale, Sequence[int]]]) -> Rows:
+    yield "group", "answer", "count", "share"
+    for title, scale, counts in panels:
+        yield from (
+            (title, a, n, n / sum(counts)) for a, n in zip(scale.labels, counts, strict=True)
+        )
+
+
+def means(results: Sequence[Gradience]) -> Rows:
+    yield "group", "source", "mean"
+    for result in results:
+        predicted = result.two_classes.predicted_means if result.two_classes else ()
+        for source, own in (("sentence", result.means), ("simulated from two classes", predicted)):
+            yield from ((group_label(result.group), source, mean) for mean in own)
+
+
+def interactions(results: Sequence[Interaction]) -> Rows:
+    yield "group", *results[0].levels, *_INTERVAL
+    for result in results:
+        first, second = result.levels.values()
+        for cell, mean in enumerate(result.z_means or result.means):
+            yield group_label(result.group), first[cell // 2], second[cell % 2], *_interval(mean)
+
+
+def reading_times(by_condition: Mapping[str, Sequence[Statistic]]) -> Rows:
+    yield "condition", "word", *_INTERVAL
+    for name, times in by_condition.items():
+        yield from ((name, place, *_interval(time)) for place, time in enumerate(times, 1))
+
+
+def power_curves(designs: Sequence["DesignPower"], target: float) -> Rows:
+    yield "participants", "items", *_INTERVAL
+    yield from ((each.participants, each.items, *_interval(each.power)) for each in designs)
+
+
+def scatter(panels: Sequence[tuple[str, str, Floats, Floats]]) -> Rows:
+    yield "model", "measure", "score", "rating"
+    for name, measure, scores, ratings in panels:
+        pairs = np.column_stack([scores, ratings])[np.isfinite(scores)].round(5).tolist()
+        yield from ((name, measure, *pair) for pair in pairs)

@@ -1,0 +1,1 @@
+"""A laid-out report, and its data, as files."""

@@ -1,0 +1,54 @@
+"""The tables that go with a chapter: trials, sentences, participants and every statistic."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from sayso.analyses.full import Analysis
+from sayso.io.codebook import codebook_csv
+from sayso.io.export import frame_lines
+from sayso.report.formats.r_script import r_script
+from sayso.report.outline import Chapter
+
+_OWN = ("study", "list", "finished", "excluded", "exclusion_reason", "surplus")
+
+
+def data_files(chapter: Chapter) -> Iterator[tuple[str, Iterable[str]]]:
+    result, trials = chapter.result, chapter.trials
+    marks = {"simulated": "yes"} if chapter.simulated else {}
+    if len(sentences := getattr(result, "sentences", [])):
+        yield "sentences.csv", frame_lines(pd.DataFrame(sentences).assign(**marks))
+    if to_frame := getattr(result, "to_frame", None):
+        parts = [to_frame()]
+        if isinstance(result, Analysis):
+            parts += [to_frame(part) for part in ("conditions", "interactions", "choices")]
+        table = pd.concat(parts, ignore_index=True)
+        last = [name for name in ("measure", "estimate", "low", "high") if name in table]
+        yield (
+            "statistics.csv",
+            frame_lines(table[[*table.columns.drop(last), *last]].assign(**marks)),
+        )
+    if isinstance(result, Analysis) and trials is not None:
+        yield "trials.csv", frame_lines(trials)
+        yield "codebook.csv", codebook_csv(list(trials))
+        if trials["participant"].notna().any():
+            yield "participants.csv", frame_lines(_participants(trials).assign(**marks))
+        yield "refit.R", [r_script(trials, result, chapter.options)]
+
+
+def _participants(trials: pd.DataFrame) -> pd.DataFrame:
+    """Over all of each person's trials, analysed or not."""
+    answers = trials["response"]
+    if not pd.api.types.is_numeric_dtype(answers):
+        answers = answers.map({"yes": 1, "no": 0}).astype(float)
+    people = trials.assign(response=answers).groupby("participant")
+    own = [
+        c for c in trials if (c in _OWN and "study_task" in trials) or c.startswith("background_")
+    ]
+    table = people.agg(
+        answers=("response", "count"),
+        mean_response=("response", "mean"),
+        sd_response=("response", "std"),
+        median_rt_ms=("rt_ms", "median"),
+    )
+    return table.join(people[own].last()).reset_index()

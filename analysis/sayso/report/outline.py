@@ -1,0 +1,94 @@
+"""Put results in the order of a report: findings, each chapter's sections, methods, references."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from sayso.analyses.full import Analysis
+from sayso.analyses.side_by_side import SideBySide
+from sayso.lm.results import Evaluation
+from sayso.report import findings, methods
+from sayso.report.parts import Section
+from sayso.report.sections import build_sections
+from sayso.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    """A dataset's report has a chapter for each way in which it was judged.
+
+    An analysis may bring its ``trials``, the ``options`` that it was made with, and ``facts``.
+    """
+
+    result: Result | None  # None where the remarks say why there is none.
+    title: str = ""
+    remarks: Sequence[str] = ()
+    trials: "pd.DataFrame | None" = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    facts: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def simulated(self) -> bool:
+        return bool(getattr(self.result, "simulated", False))
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """``chapter`` counts from 1; it is 0 before and after the chapters."""
+
+    sections: Sequence[Section]
+    title: str = ""
+    chapter: int = 0
+    simulated: bool = False
+
+
+def outline(chapters: Sequence[Chapter], *, notices: bool = True) -> list[Part]:
+    parts, opening, closing = [], list[Section](), list[Section]()
+    for number, chapter in enumerate(chapters, start=1):
+        result = chapter.result
+        sections = build_sections(result, notices=notices) if result else []
+        parts += [Part(sections, chapter.title, number, chapter.simulated)] * bool(sections)
+        if found := _findings(chapter, sections):
+            opening.append(found)
+        if isinstance(result, Analysis):
+            closing.append(Section(chapter.title, methods.analysis_methods(result, chapter.facts)))
+        elif isinstance(result, Evaluation):
+            closing.append(Section(chapter.title, methods.evaluation_methods(result)))
+    if closing:
+        *first, last = closing[-1].paragraphs
+        closing[-1] = replace(closing[-1], paragraphs=[*first, f"{last} {methods.software()}"])
+        cited = methods.references(text for section in closing for text in section.paragraphs)
+        parts.append(_titled("Methods", closing))
+        parts += [Part([Section("References", notes=cited)])] * bool(cited)
+    return [_titled("Findings", opening), *parts] if opening else parts
+
+
+def _titled(title: str, sections: list[Section]) -> Part:
+    if len(sections) == 1:
+        return Part([replace(sections[0], title=title)])
+    return Part([replace(section, title=section.title or "Ratings") for section in sections], title)
+
+
+def _findings(chapter: Chapter, sections: Sequence[Section]) -> Section | None:
+    warnings = [warning for section in sections for warning in section.warnings]
+    match chapter.result:
+        case None:
+            return Section(chapter.title, warnings=chapter.remarks)
+        case Analysis() as result:
+            return Section(
+                chapter.title,
+                [f"These rest on {findings.extent(result)}. Brackets hold 95% intervals."],
+                points=list(findings.analysis_findings(result)),
+                warnings=[*findings.analysis_warnings(result), *warnings],
+                notes=chapter.remarks,
+            )
+        case Evaluation() as result:
+            points = list(findings.evaluation_findings(result))
+        case SideBySide() as result:
+            points = list(findings.gradience_findings(result.gradience))
+        case _:
+            return None
+    return Section(chapter.title, points=points, notes=chapter.remarks) if points else None

@@ -1,0 +1,59 @@
+"""Every file of a report. The admin and `--out` both make theirs here, so they are the same."""
+
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, TYPE_CHECKING, Any
+
+from sayso.io.export import csv_lines
+
+if TYPE_CHECKING:
+    from sayso.report.outline import Chapter
+
+# A file's name, and its bytes or its text in pieces.
+Files = Iterator[tuple[str, bytes | Iterable[str]]]
+
+
+def results_json(chapters: Sequence["Chapter"]) -> str:
+    """The first result, with any others under ``further``."""
+    found: list[Any] = [chapter for chapter in chapters if chapter.result]
+    first, *rest = ({"title": each.title} | each.result.to_dict() for each in found)
+    whole = {name: v for name, v in first.items() if v or name != "title"} | (
+        {"further": rest} if rest else {}
+    )
+    return json.dumps(whole, indent=2, ensure_ascii=False, allow_nan=False)
+
+
+def report_files(layout: dict[str, Any], chapters: Sequence["Chapter"]) -> Files:
+    from judgments.rendering import render_document
+    from sayso.report.formats import latex, sheets, typeset
+    from sayso.report.formats.data import data_files
+    from sayso.report.layout import tables_of
+
+    tables = tables_of(layout)
+    yield "report.html", [render_document(layout)]
+    yield "results.json", [results_json(chapters), "\n"]
+    yield "report.pdf", typeset.report_pdf(layout)
+    yield "tables.xlsx", sheets.workbook(tables)
+    yield "tables.tex", [latex.latex_document([t for t in tables if not t["is_sortable"]])]
+    for table in tables:
+        yield f"tables/{table['name']}.csv", csv_lines(*sheets.as_values(table))
+        yield f"tables/{table['name']}.tex", [latex.latex_table(table)]
+    yield from ((f"figures/{name}", content) for name, content in typeset.figure_files(layout))
+    for number, chapter in enumerate(chapters, start=1):
+        folder = "data" + f"-{number}" * (number > 1)
+        yield from ((f"{folder}/{name}", lines) for name, lines in data_files(chapter))
+
+
+def pieces(content: bytes | Iterable[str]) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else map(str.encode, content)
+
+
+def write_zip(file: IO[bytes], files: Files) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, content in files:
+            with archive.open(
+                name, "w", force_zip64=not isinstance(content, bytes | list)
+            ) as member:
+                for piece in pieces(content):
+                    member.write(piece)

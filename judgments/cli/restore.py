@@ -1,0 +1,38 @@
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from judgments.cli.installation import set_up
+from judgments.cli.options import DataDir, tell
+from sayso import InputError
+
+
+def restore(
+    file: Annotated[Path, Argument(metavar="FILE.zip", help="A study's archive.")],
+    blank: Annotated[bool, Option("--blank", help="Without its data, for a replication.")] = False,
+    slug: Annotated[str, Option(metavar="NAME", help="Another name for its link.")] = "",
+    project: Annotated[str, Option(metavar="NAME", help="Made if it is new.")] = "Restored",
+    data_dir: DataDir = None,
+) -> None:
+    """Load a study's archive."""
+    from sayso.io.package import Package
+
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    if not (re.fullmatch(r"[\w-]{0,60}", slug, re.ASCII) and 0 < len(project) <= 200):
+        raise InputError("--slug takes up to 60 letters, digits and hyphens; --project up to 200.")
+    with Package(file, file.name) as package:
+        set_up()
+        from django.db import transaction
+
+        from judgments.domain.archives.restoring import restore_study
+        from judgments.models import Project
+
+        with transaction.atomic():
+            home = Project.objects.filter(name=project).last() or Project.objects.create(
+                name=project
+            )
+            study = restore_study(package, home, blank=blank, slug=slug)
+    tell([f"Loaded “{study.title}” as {study.slug}, {study.state}, in the project “{home}”."])

@@ -1,0 +1,1 @@
+"""A study as a data package for a repository, and back."""

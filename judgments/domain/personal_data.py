@@ -1,0 +1,104 @@
+"""Find one participant, and hand over or erase all that is stored about them."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from judgments.domain.archives import contents
+from judgments.domain.archives.writing import ARCHIVE
+from judgments.domain.batches import count_sitting
+from judgments.domain.jobs import delete_jobs
+from judgments.domain.raters import mark
+from judgments.domain.recruiting.identities import erase_ids
+from judgments.domain.reports import REPORT
+from judgments.domain.sets import sets_of
+from judgments.domain.studies import lock_study
+from judgments.models import (
+    Job,
+    Judgment,
+    Order,
+    Participant,
+    Participation,
+    Profile,
+    Study,
+    Submission,
+)
+
+
+def sittings_named(study: Study, name: str) -> QuerySet[Participation]:
+    """By the pseudonym, or by an ID that they came with or typed."""
+    is_theirs = Q(participant__pseudonym=name) | Q(submission__worker=name)
+    is_theirs |= Q(profile__identity=mark(study, "identity", name))
+    return study.participations.filter(is_theirs) if name.strip() else study.participations.none()
+
+
+def export_person(person: Participant) -> dict[str, Any]:
+    def described(own: Participation) -> dict[str, Any]:
+        judgments = Judgment.objects.filter(trial__participation=own).order_by("trial__position")
+        shown = {
+            "position": F("trial__position"),
+            "text": F("trial__stimulus__text"),
+            "second_text": F("trial__other__text"),
+        }
+        submissions = Submission.objects.filter(participation=own)
+        paid = Order.objects.filter(submission__in=submissions, cents__gt=0)
+        return (
+            {"study": own.study.title, "kind": own.kind}
+            | {name: getattr(own, name) for name in contents.SITTING}
+            | {name: getattr(own.profile, name) for name in ("consent", *contents.PROFILE)}
+            | {
+                "exclusions": list(
+                    own.exclusions.values("reason", "created_at", "lifted_at", "lift_reason")
+                ),
+                "platforms": list(
+                    submissions.values(
+                        "worker", "remote_id", "status", platform=F("recruitment__platform")
+                    )
+                ),
+                "payments": list(
+                    paid.values(
+                        "kind", "cents", "state", "ordered_at", currency=F("recruitment__currency")
+                    )
+                ),
+                "answers": list(judgments.values(*contents.JUDGMENT, **shown)),
+            }
+        )
+
+    sittings = person.participations.select_related("study", "profile").order_by("pk")
+    return {
+        "format_version": 1,
+        "participant": person.pseudonym,
+        "sittings": list(map(described, sittings)),
+    }
+
+
+@transaction.atomic
+def erase_person(person: Participant) -> None:
+    """In every study of the project. The ledger keeps the sums paid, without their ID.
+
+    Stored reports and archives hold their answers too, and so are deleted.
+    """
+    for study in map(
+        lock_study,
+        Study.objects.filter(pk__in=person.participations.values("study")).order_by("pk"),
+    ):
+        sittings = person.participations.filter(study=study)
+        workers = (
+            Submission.objects.filter(participation__in=sittings)
+            .exclude(worker="")
+            .values("worker")
+        )
+        is_theirs = Q(participation__in=sittings) | Q(recruitment__study=study, worker__in=workers)
+        submissions = Submission.objects.filter(
+            pk__in=list(Submission.objects.filter(is_theirs).values_list("pk", flat=True))
+        )
+        erase_ids(study, submissions, Profile.objects.filter(participation__in=sittings))
+        submissions.update(participation=None)
+        for own in sittings.filter(is_counted=True):
+            count_sitting(study, own.kind, own.pk, is_counted=False)
+        if sittings.filter(kind=Participation.Kind.REAL).exists():
+            Study.objects.filter(pk=study.pk).update(erased_count=F("erased_count") + 1)
+        holding = Q(study=study) | Q(dataset__in=[each.dataset for each in sets_of(study)])
+        delete_jobs(Job.objects.filter(holding, kind__in=[REPORT, ARCHIVE]))
+    person.delete()

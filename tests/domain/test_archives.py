@@ -1,0 +1,280 @@
+import hashlib
+import io
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+import sayso
+from judgments.domain.answers import Answer, record_judgment
+from judgments.domain.archives import contents
+from judgments.domain.archives.restoring import restore_study
+from judgments.domain.archives.writing import write_archive
+from judgments.domain.exclusions import exclude_participant
+from judgments.domain.recruiting.offers import create_recruitment
+from judgments.domain.studies import add_set, publish_study
+from judgments.jobs.worker import run_next_job
+from judgments.models import Job, Profile, Recording, Study, User
+from sayso.io.package import Package
+from tests.commands import run
+from tests.factories import (
+    add_recordings,
+    enrol,
+    exported,
+    file_of,
+    finish,
+    make_dataset,
+    make_project,
+    make_round_trips,
+    make_study,
+    materials_csv,
+)
+
+WORKER = "5f3c1e2ab7d94c0012ab34cd"
+QUESTIONS = [
+    {"name": "hand", "text": "Hand?", "options": ["left", "right"]},
+    {"name": "town", "text": "Town?", "kind": "text"},
+    {"name": "panel", "text": "ID?", "kind": "identifier"},
+]
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing takes seconds, and these tests are about the data."""
+    monkeypatch.setattr("judgments.domain.archives.writing.report_files", lambda *_: [])
+    monkeypatch.setattr("sayso.report.layout.lay_out", lambda *_: {})
+
+
+@pytest.fixture
+def study(project, settings):
+    dataset = make_dataset(
+        project, materials_csv().replace(b"Sentence 1", b"=Licensed").replace(b"good", b"+good")
+    )
+    contrast = {"contrast_factor": "kind", "signal": ["+good"]}
+    study = make_study(
+        dataset=dataset, published=False, questionnaire=QUESTIONS, places=2, **contrast
+    )
+    add_set(study, make_dataset(project, b"One more.\nTwo more."), as_fillers=True)
+    publish_study(study)
+    sittings = [enrol(study) for _ in range(5)]
+    study.participations.update(stage="trials")
+    for n, sitting in enumerate(sittings[:4]):
+        finish(sitting, lambda s, n=n: ((s.pk + n) % 2, 1 + (s.pk * n) % 3), rt_ms=500 + n)
+    record_judgment(sittings[4].token, Answer(1, 1, 2))
+    background = {"hand": "left", "town": "Ulm", "panel": "panel-007"}
+    Profile.objects.update(background=background, comment="Fun! I am panel-007, ann@example.org")
+    settings.PUBLIC_URL = "https://sayso.example.org"
+    offer = create_recruitment(study, "prolific_link", author=User(username="ed"), settings={})
+    offer.submissions.create(participation=sittings[0], worker=WORKER, key="k", status="approved")
+    exclude_participant(sittings[1], author=User(username="edith"), reason="Asleep")
+    study.refresh_from_db()
+    return study
+
+
+def archived(study, **options):
+    file = io.BytesIO()
+    write_archive(study, file, **{"simulated": False} | options)
+    return file.getvalue()
+
+
+def members(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def restored(content, **options):
+    return restore_study(Package(io.BytesIO(content), "a.zip"), make_project(), **options)
+
+
+def but_the_slug(rows):
+    return [row | {"study": ""} for row in rows]
+
+
+def test_every_field_of_a_study_is_either_allowed_or_known_to_be_left_out():
+    left_out = {f.name for f in Study._meta.concrete_fields} - {
+        *contents.SETTINGS,
+        *contents.HISTORY,
+    }
+
+    assert left_out == {
+        *("id", "dataset", "state", "created_at", "completion_code", "dry_run_key", "preview_key"),
+        *("hourly_cents", "fee_percent", "spending_cap_cents"),
+    }
+
+
+@pytest.mark.slow
+def test_a_fresh_installation_gives_the_same_trials_statistics_and_report(study, tmp_path):
+    import frictionless
+
+    first, second, data = tmp_path / "first.zip", tmp_path / "second.zip", tmp_path / "data"
+    first.write_bytes(archived(study))
+
+    run("restore", first, "--data-dir", data)
+    run("export", study.slug, "--archive", second, "--data-dir", data)
+    printed = run("analyze", second, "--json", "--out", tmp_path / "out").stdout
+
+    before, after = members(first.read_bytes()), members(second.read_bytes())
+    assert {n for n in before if before[n] != after[n] and not n.endswith((".pdf", ".xlsx"))} == {
+        "datapackage.json"
+    }
+    assert run("export", study.slug, "--data-dir", data).stdout.encode() == before["trials.csv"]
+    assert printed.encode() == before["report/results.json"]
+    assert (tmp_path / "out/report.html").read_bytes() == before["report/report.html"]
+    assert "here already" in run("restore", first, "--data-dir", data, code=2).stderr
+    with zipfile.ZipFile(first) as archive:
+        archive.extractall(tmp_path / "unpacked")
+    report = frictionless.validate(tmp_path / "unpacked/datapackage.json")
+    assert report.valid, report.flatten(["type", "note"])
+
+
+def test_nothing_secret_or_personal_is_in_it(study, no_report):
+    exclude_participant(
+        study.participations.first(), author=User(username="edith"), reason=f"{WORKER} wrote"
+    )
+    secrets = [WORKER, "panel-007", "ann@", "edith", study.completion_code, study.dry_run_key]
+    secrets += [study.preview_key, study.recruitments.get().key, "sayso.example.org"]
+    secrets += study.participations.values_list("token", flat=True)
+
+    usual, with_text = (
+        b"".join(members(archived(study, free_text=f)).values()).decode() for f in (False, True)
+    )
+
+    assert [secret for secret in secrets if secret in usual + with_text] == []
+    assert ("Ulm" in usual, "Fun!" in usual) == (False, False)
+    assert "Ulm" in with_text
+    assert "Fun! I am [removed], [removed]" in with_text
+
+
+def test_withheld_sentences_are_nowhere_and_the_statistics_hold(study):
+    content = archived(study, withhold=True)
+
+    texts = b"".join(own for name, own in members(content).items() if not name.endswith(".png"))
+    assert not any(words in texts for words in (b"Licensed", b"is short and", b"One more"))
+    whole = sayso.analyze(pd.DataFrame(exported(study)), signal={"kind": "+good"})
+    again = sayso.analyze(content, signal={"kind": "+good"})
+    assert (again.sdt[0].auc, again.by_length) == (whole.sdt[0].auc, whole.by_length)
+    assert again.sentences["words"].tolist() == whole.sentences["words"].tolist()
+
+
+def test_a_restored_study_is_closed_with_new_keys_and_a_blank_one_is_a_draft(study, no_report):
+    content = archived(study)
+
+    twin, blank = restored(content, slug="twin"), restored(content, blank=True)
+
+    assert but_the_slug(exported(twin)) == but_the_slug(exported(study))
+    assert (twin.state, twin.seed, blank.state) == ("closed", study.seed, "draft")
+    assert len({study.dry_run_key, twin.dry_run_key, blank.dry_run_key}) == 3
+    assert (blank.slug, blank.participations.count()) == (f"{study.slug}-2", 0)
+    publish_study(blank)
+    assert enrol(blank).trial_count == 8
+
+
+def test_batches_round_trips_recordings_and_choices_come_back(project, no_report):
+    sounds = add_recordings(make_dataset(project, b"item,x,text,audio\n1,a,A,a.wav\n1,b,B,b.wav"))
+    studies = [
+        make_study(
+            dataset=make_round_trips(project), likert=4, batch_size=3, batches_per_sitting=1
+        ),
+        make_study(dataset=sounds, task="forced-choice", presentation="audio"),
+    ]
+    for study in studies:
+        finish(enrol(study, "simulated"), lambda _: (1,))
+
+        twin = restored(archived(study, simulated=True), slug=f"{study.slug}-twin")
+
+        assert but_the_slug(exported(twin, True)) == but_the_slug(exported(study, True)) != []
+        assert exported(twin) == []
+        publish_study(twin)
+        enrol(twin, "simulated")
+    assert Recording.objects.count() == 4
+    assert (
+        sorted(
+            Study.objects.get(slug=f"{studies[0].slug}-twin")
+            .coverage.filter(kind="simulated")
+            .values_list("taken", flat=True)
+        )
+        == [0] * 12 + [1] * 6
+    )
+
+
+def repacked(content, change, *, rehash=True):
+    files = members(content)
+    descriptor = json.loads(files["datapackage.json"])
+    change(files, descriptor)
+    for resource in descriptor["resources"] if rehash else []:
+        resource["hash"] = f"sha256:{hashlib.sha256(files.get(resource['path'], b'')).hexdigest()}"
+    files["datapackage.json"], packed = json.dumps(descriptor), io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, own in files.items():
+            archive.writestr(name, own)
+    return packed.getvalue()
+
+
+def replacing(path, old, new):
+    def change(files, _):
+        assert old in files[path]
+        files[path] = files[path].replace(old, new)
+
+    return change
+
+
+def test_a_damaged_or_escaping_archive_is_refused_and_changes_nothing(study, no_report):
+    content, home = archived(study), make_project()
+    cases = [
+        (content[:-200], "is damaged"),
+        (content[:300] + b"xxxx" + content[304:], "damaged"),
+        (
+            repacked(content, replacing("study/answers.csv", b"500", b"400"), rehash=False),
+            "has been changed",
+        ),
+        (
+            repacked(content, lambda files, _: files.update({"../outside.txt": b""})),
+            "no plain path",
+        ),
+        (
+            repacked(content, lambda _, d: d["resources"][0].update(path="/tmp/x.csv")),
+            "no plain path",
+        ),
+        (repacked(content, lambda files, _: files.pop("study/lists.csv")), "is damaged"),
+        (repacked(content, lambda _, d: d["sayso"].update(format_version=2)), "newer Sayso"),
+        (repacked(content, replacing("study/answers.csv", b"\r\n5,", b"\r\n9,")), "is damaged"),
+        (
+            repacked(content, replacing("study/study.json", b'"rules": {}', b'"rules": {"x": 1}')),
+            "is damaged",
+        ),
+        (
+            repacked(content, replacing("study/study.json", b"yes_no_confidence", b"other")),
+            "is damaged",
+        ),
+    ]
+    counts = [model.objects.count() for model in apps.get_app_config("judgments").get_models()]
+
+    for broken, message in cases:
+        with pytest.raises(sayso.InputError, match=message):
+            restore_study(Package(io.BytesIO(broken), "a.zip"), home, slug="new")
+
+    assert [
+        model.objects.count() for model in apps.get_app_config("judgments").get_models()
+    ] == counts
+
+
+def test_the_admin_makes_an_archive_and_loads_it(owner, project, study, no_report):
+    owner.post(f"/admin/studies/{study.slug}/archive/")
+    run_next_job()
+    url, content = f"/admin/projects/{project.pk}/restore/", file_of(owner)
+
+    def load(**form):
+        started = owner.post(
+            url, {"file": SimpleUploadedFile("a.zip", content), "blank": "no"} | form
+        )
+        run_next_job()
+        return owner.get(started.url, follow=True).text
+
+    assert "Give this one another “Link name”" in load()
+    assert "The archive is loaded." in load(slug="again")
+    Job.objects.filter(kind="restore", state="done").update(state="queued")  # As after a crash.
+    run_next_job()
+    assert Study.objects.count() == 2
