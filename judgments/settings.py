@@ -1,47 +1,38 @@
 """Django settings. Everything that differs between installations comes from SAYSO_* variables."""
 
+from datetime import timedelta
 from urllib.parse import urlsplit
 
-import environ
 from csp.constants import NONE, SELF
-from django.core.exceptions import ImproperlyConfigured
 
-from judgments import paths
-
-env = environ.Env()
+from judgments import environment, paths
 
 DATA_DIR = paths.data_dir()
-SECRET_KEY = paths.secret_key(DATA_DIR)
+SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = False
 
-# The address by which participants reach this server through a proxy or a tunnel.
-PUBLIC_URL: str = env.str("SAYSO_PUBLIC_URL", "").strip().rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-if PUBLIC_URL:
-    _public = urlsplit(PUBLIC_URL)
-    if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
-        raise ImproperlyConfigured("SAYSO_PUBLIC_URL must look like https://sayso.example.org.")
-    ALLOWED_HOSTS.append(_public.hostname)
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+# The address by which participants reach this server, and the proxies that stand in between.
+PUBLIC_URL = environment.public_url()
+PROXIES = environment.number("PROXIES", int(bool(PUBLIC_URL)), 0, 5)
+LOCAL_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+ALLOWED_HOSTS = [*LOCAL_HOSTS, *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+if PUBLIC_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Browsers' preload lists ask for a year, so thirty days binds nobody for good.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-_database: dict[str, object] = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / "sayso.sqlite3",
+BROKER_URL = environment.broker_url()
+globals().update(_mail := environment.mail())
+SENDS_MAIL = bool(_mail)
+ARRIVALS_AT_ONCE = environment.number("ARRIVALS_AT_ONCE", 1000, 1, 1_000_000)
+
+DATABASES = {
+    "default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **environment.database(DATA_DIR)}
 }
-if _url := env.str("SAYSO_DATABASE_URL", "").strip():
-    if urlsplit(_url).scheme not in ("postgres", "postgresql"):
-        raise ImproperlyConfigured("SAYSO_DATABASE_URL must look like postgres://user@host/name.")
-    _database = env.db_url_config(_url)
-else:
-    _database["OPTIONS"] = {
-        # An acknowledged answer must survive a power cut.
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-        # A transaction that reads and then writes would otherwise fail at once on a lock.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-    }
-DATABASES = {"default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
@@ -54,8 +45,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "axes",
 ]
 MIDDLEWARE = [
+    "judgments.middleware.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -63,8 +56,10 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "judgments.middleware.limit_size",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "judgments.urls"
 TEMPLATES = [
@@ -88,6 +83,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# By name and address together: neither a stranger nor a colleague on one network locks anyone out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT, AXES_COOLOFF_TIME = 10, timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
+AXES_CLIENT_IP_CALLABLE = "judgments.middleware.client_address"
+AXES_LOCKOUT_TEMPLATE = "admin/locked.html"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 LOGOUT_REDIRECT_URL = "admin:login"
 # Cookies are shared between ports, so other local Django sites would sign us out.
@@ -106,12 +114,10 @@ CONTENT_SECURITY_POLICY = {
 # A previewed materials file travels back in its form, so that nothing is stored before it is right.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10_000_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # jsPsych writes one for each participant.
-# Results wait here between their preview and their import. They are never served.
-MEDIA_ROOT = DATA_DIR / "uploads"
-_ON_DISK = "django.core.files.storage.FileSystemStorage"
 STORAGES = {
-    "default": {"BACKEND": _ON_DISK},
-    "kept": {"BACKEND": _ON_DISK, "OPTIONS": {"location": DATA_DIR / "files"}},
+    # Uploads wait here until their job has read them. They are never served.
+    "default": environment.storage(DATA_DIR, "uploads"),
+    "kept": environment.storage(DATA_DIR, "files"),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -124,11 +130,11 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s"}},
-    "filters": {"tokens": {"()": "judgments.logs.HideTokens"}},
-    "handlers": {
-        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["tokens"]}
-    },
+    "formatters": {"discreet": {"()": "judgments.logs.Discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {
+        "judgments": {"level": "INFO"},
+        **{name: {"handlers": [], "level": "ERROR"} for name in ("django", "axes")},
+    },
 }

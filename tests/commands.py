@@ -37,7 +37,8 @@ def is_listening(port):
 
 
 class Server:
-    def __init__(self, command, folder):
+    def __init__(self, command, folder, **env):
+        self.env = os.environ | env
         self.command, self.folder, self._admin = command, folder, None
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
@@ -47,7 +48,9 @@ class Server:
         self.log = self.folder / "server.log"
         options = ["--port", str(self.port), "--no-browser", "--data-dir", self.folder / "data"]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([SAYSO, self.command, *options], stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                [SAYSO, self.command, *options], stdout=log, stderr=log, env=self.env
+            )
         wait_for(lambda: "is running" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
         if found := re.search(r"Password: +(\S+)", self.output):
@@ -67,15 +70,46 @@ class Server:
         return re.search(rf"http://\S+/s/{slug}/\?dry-run=\w+", self.output)[0]
 
     def export(self, *arguments):
-        return run("export", *arguments, "--data-dir", self.folder / "data").stdout
+        return run("export", *arguments, "--data-dir", self.folder / "data", **self.env).stdout
+
+    @property
+    def admin(self):
+        if self._admin is None:
+            self._admin = httpx.Client(
+                base_url=self.url, trust_env=False, timeout=60, headers={"Connection": "close"}
+            )
+            self._admin.get("/admin/login/")
+            self.post("/admin/login/", username="admin", password=self.password)
+        return self._admin
+
+    def post(self, path, **form):
+        return self.admin.post(
+            path, data=form | {"csrfmiddlewaretoken": self.admin.cookies["sayso_csrf"]}
+        )
 
     def download(self, path):
-        if self._admin is None:
-            self._admin = httpx.Client(base_url=self.url, trust_env=False, timeout=60)
-            token = self._admin.get("/admin/login/").cookies["sayso_csrf"]
-            form = {"username": "admin", "password": self.password, "csrfmiddlewaretoken": token}
-            self._admin.post("/admin/login/", data=form)
-        return self._admin.get(path, headers={"Connection": "close"}).raise_for_status().text
+        return self.admin.get(path).raise_for_status().text
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+class Worker:
+    def __init__(self, folder, **env):
+        self.folder, self.env, self.log = folder, os.environ | env, folder / "worker.log"
+
+    def start(self):
+        with self.log.open("a") as log:
+            command = [SAYSO, "worker", "--data-dir", self.folder / "worker-data"]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
+        return self
+
+    def stop(self, *, kill=False):
+        self.process.kill() if kill else self.process.terminate()
+        return self.process.wait(20)
 
     def __enter__(self):
         return self.start()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -144,3 +145,9 @@ def kept_download(key: str | None, filename: str) -> FileResponse:
     except InputError:
         pass
     raise Http404
+
+
+def public_link(request: HttpRequest, path: str) -> str:
+    return str(
+        settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    )

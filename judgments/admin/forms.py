@@ -7,7 +7,7 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.forms.boundfield import BoundField
 
-from judgments.models import Project
+from judgments.models import Membership, Project
 from sayso.limits import MAX_BYTES
 
 _ENCODINGS = {
@@ -90,3 +90,8 @@ class PreviewedMaterialsForm(forms.Form):
             return base64.b64decode(self.cleaned_data["content"], validate=True)
         except (binascii.Error, ValueError) as error:
             raise forms.ValidationError("The file was damaged. Upload it again.") from error
+
+
+class InvitationForm(forms.Form):
+    role = forms.ChoiceField(choices=Membership.Role.choices)
+    email = forms.EmailField(required=False, max_length=254)

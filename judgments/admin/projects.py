@@ -1,10 +1,14 @@
 """The home page and project pages."""
 
+from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
 
 from judgments.admin.common import (
     attempt,
@@ -12,12 +16,14 @@ from judgments.admin.common import (
     get_project,
     is_owner,
     page,
+    public_link,
     researcher,
     visible_projects,
 )
-from judgments.admin.forms import ProjectForm
+from judgments.admin.forms import InvitationForm, ProjectForm
 from judgments.admin.steps import progress_of
 from judgments.domain.accounts import create_project, delete_project, set_role
+from judgments.domain.invitations import VALID_DAYS, invite, try_to_mail
 from judgments.models import Membership, Study
 
 
@@ -68,8 +74,39 @@ def project_members(request: HttpRequest, pk: int) -> HttpResponse:
         is_member = visible_projects(request).filter(pk=pk).exists()
         return redirect(request.path if is_member else reverse("admin:index"))
     members = found.memberships.select_related("user").order_by("user__username")
-    context = {"members": members, "roles": Membership.Role.choices}
+    context = {
+        "members": members,
+        "roles": Membership.Role.choices,
+        "sends_mail": settings.SENDS_MAIL,
+    }
+    context |= {"invitations": found.invitations.filter(expires_at__gt=timezone.now())}
+    context |= {"link": request.session.pop(f"invitation/{pk}", None)}
     return page(request, "members", found, is_owner=is_owner(request, found), **context)
+
+
+@require_POST
+def project_invite(request: HttpRequest, pk: int) -> HttpResponse:
+    found, form = get_project(request, pk), InvitationForm(request.POST)
+    if not is_owner(request, found):
+        raise PermissionDenied
+    if (key := request.POST.get("withdraw")) is not None:
+        found.invitations.filter(key_mark=key.replace("\0", "")).delete()
+    elif form.is_valid():
+        link = public_link(
+            request, reverse("admin:join", args=[invite(found, **form.cleaned_data)])
+        )
+        request.session[f"invitation/{pk}"], address = link, form.cleaned_data["email"]
+        body = (
+            f"{request.user} invites you to the project “{found}”. This link works once, within "
+            f"{VALID_DAYS} days:"
+        )
+        if try_to_mail(address, f"An invitation to {found} in Sayso", f"{body}\n\n{link}\n"):
+            messages.success(request, f"The invitation is mailed to {address}.")
+        elif address:
+            messages.warning(request, "No mail was sent. Pass the link on yourself.")
+    else:
+        messages.error(request, "That is no email address. Correct it, or leave it out.")
+    return redirect("admin:project_members", pk)
 
 
 def remove_project(request: HttpRequest, pk: int) -> HttpResponse:

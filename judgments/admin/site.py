@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AuthenticationForm
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, URLResolver, path
 
@@ -17,6 +18,7 @@ from judgments.admin import (
     editing,
     imports,
     jobs,
+    joining,
     language_models,
     participants,
     projects,
@@ -34,6 +36,7 @@ ROUTES: dict[str, Callable[..., Any]] = {
     "projects/<int:pk>/": projects.project,
     "projects/<int:pk>/edit/": projects.edit_project,
     "projects/<int:pk>/members/": projects.project_members,
+    "projects/<int:pk>/invite/": projects.project_invite,
     "projects/<int:pk>/accounts/": accounts.project_accounts,
     "projects/<int:pk>/delete/": projects.remove_project,
     "projects/<int:pk>/upload/": uploads.upload_materials,
@@ -125,6 +128,11 @@ class ResearchSite(admin.AdminSite):
         own = [
             path(route, self.admin_view(view), name=view.__name__) for route, view in ROUTES.items()
         ]
+        own += [
+            path("join/<slug:key>/", joining.join, name="join"),
+            path("password/forgot/", joining.forgot_password, name="forgot_password"),
+            path("password/set/<uidb64>/<token>/", joining.set_password, name="set_password"),
+        ]
         return [*own, *super().get_urls()]
 
 
@@ -141,6 +149,15 @@ class AccountAdmin(UserAdmin):
     list_display = ["username", "email", "is_active", "is_superuser"]
     list_filter = []
     inlines = [MembershipInline]
+    actions = ["make_password_links"]
+
+    @admin.action(description="Make links to set a new password", permissions=["change"])
+    def make_password_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users[:20]:
+            link = joining.password_link(request, user)
+            self.message_user(
+                request, f"Pass this on to {user.username}, for use within a day: {link}"
+            )
 
 
 site = ResearchSite()

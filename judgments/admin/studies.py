@@ -3,14 +3,21 @@
 from urllib.parse import urlsplit
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from judgments.admin.common import attempt, confirm_deletion, get_study, page, posted, researcher
+from judgments.admin.common import (
+    attempt,
+    confirm_deletion,
+    get_study,
+    page,
+    posted,
+    public_link,
+    researcher,
+)
 from judgments.admin.steps import progress_of, step_page, step_url
 from judgments.admin.study_forms.base import tick
 from judgments.admin.study_forms.sample import PlacesForm
@@ -57,7 +64,7 @@ def study_recruit(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _link(request: HttpRequest, study: Study) -> str:
     path = reverse("participate:welcome", args=[study.slug])
-    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    return public_link(request, path)
 
 
 @require_POST

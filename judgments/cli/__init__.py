@@ -10,6 +10,7 @@ import typer
 import sayso
 from judgments.cli import (
     analyze,
+    backup,
     convert,
     demo,
     export,
@@ -24,6 +25,7 @@ from judgments.cli import (
     roundtrip,
     serve,
     simulate,
+    worker,
 )
 from judgments.cli.options import DataDir
 
@@ -43,6 +45,8 @@ app.command()(convert.convert)
 app.command()(materials.materials)
 app.command()(export.export)
 app.command()(restore.restore)
+app.command()(backup.backup)
+app.command()(worker.worker)
 app.command()(participant.participant)
 app.command()(simulate.simulate)
 app.command()(roundtrip.roundtrip)

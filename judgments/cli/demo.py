@@ -1,4 +1,4 @@
-from judgments.cli.installation import setting_up
+from judgments.cli.installation import check_start, setting_up
 from judgments.cli.options import DataDir, NoBrowser, Port
 from judgments.cli.server import DEFAULT_PORT, HOST, check_port, describe_sign_in, run_server
 
@@ -11,6 +11,7 @@ def demo(
     with setting_up():
         from judgments.domain.demo import load_examples
 
+        check_start()
         print("\n".join(describe_sign_in(port)), flush=True)
         studies = load_examples()
 

@@ -2,9 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
+from judgments.cli.options import tell
 from sayso import InputError
+
+_SETUP_LOCK = 0x5A750
 
 
 def load_django() -> None:
@@ -37,11 +40,16 @@ def setting_up(*, upgrade: bool = True) -> Iterator[None]:
     from django.db.migrations.executor import MigrationExecutor
     from filelock import FileLock
 
-    with FileLock(settings.DATA_DIR / "setup.lock"):
+    with FileLock(settings.DATA_DIR / "setup.lock"), ExitStack() as held:
         try:
+            if connection.vendor == "postgresql":  # The others may be on other machines.
+                connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_SETUP_LOCK])
+                held.callback(connection.close)
             executor = MigrationExecutor(connection)
         except DatabaseError as error:
-            raise InputError(f"Cannot open the database: {str(error).strip()}") from error
+            advice = " Check SAYSO_DATABASE_URL." * (connection.vendor == "postgresql")
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(f"Cannot open the database: {reason}.{advice}") from error
         loader = executor.loader
         known = loader.disk_migrations
         if any(key[0] == "judgments" and key not in known for key in loader.applied_migrations):
@@ -55,3 +63,16 @@ def setting_up(*, upgrade: bool = True) -> Iterator[None]:
 def set_up(*, upgrade: bool = True) -> None:
     with setting_up(upgrade=upgrade):
         pass
+
+
+def check_start(*, is_remote: bool = False, is_worker: bool = False) -> None:
+    from django.conf import settings
+
+    from judgments.domain.installation import check_installation
+
+    warnings = list(check_installation())
+    if is_remote and not settings.PUBLIC_URL:
+        warnings.append("Set SAYSO_PUBLIC_URL, or requests from other computers are refused.")
+    tell(f"Warning: {warning}" for warning in warnings)
+    if settings.BROKER_URL and not is_worker:
+        tell(["With a broker, jobs and payments are run by `sayso worker`."])

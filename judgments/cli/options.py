@@ -32,7 +32,7 @@ DataDir = Annotated[
         help="The folder of the database and secret key. Default: $SAYSO_DATA_DIR, or your own.",
     ),
 ]
-Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port on 127.0.0.1.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, metavar="N", help="The port to listen on.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The seed of every random choice.")]

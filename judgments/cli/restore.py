@@ -1,28 +1,39 @@
 import re
+import zipfile
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from judgments.cli.installation import set_up
-from judgments.cli.options import DataDir, tell
+from judgments.cli.options import DataDir, stages, tell
 from sayso import InputError
 
 
 def restore(
-    file: Annotated[Path, Argument(metavar="FILE.zip", help="A study's archive.")],
+    file: Annotated[Path, Argument(metavar="FILE.zip", help="A study's archive, or a backup.")],
     blank: Annotated[bool, Option("--blank", help="Without its data, for a replication.")] = False,
     slug: Annotated[str, Option(metavar="NAME", help="Another name for its link.")] = "",
     project: Annotated[str, Option(metavar="NAME", help="Made if it is new.")] = "Restored",
     data_dir: DataDir = None,
 ) -> None:
-    """Load a study's archive."""
-    from sayso.io.package import Package
+    """Load a study's archive; or into an empty installation, a backup."""
+    from sayso.io.package import Package, refusing_damage
 
     if not file.is_file():
         raise InputError(f"There is no file {file}.")
     if not (re.fullmatch(r"[\w-]{0,60}", slug, re.ASCII) and 0 < len(project) <= 200):
         raise InputError("--slug takes up to 60 letters, digits and hyphens; --project up to 200.")
+    with refusing_damage(file.name), zipfile.ZipFile(file) as archive:
+        is_backup = "backup.json" in archive.namelist()
+    if is_backup:
+        set_up()
+        from judgments.domain.backups import restore_backup
+
+        with stages() as progress:
+            restore_backup(file, progress)
+        tell(["Restored the backup. Jobs and payments carry on as soon as Sayso is started."])
+        return
     with Package(file, file.name) as package:
         set_up()
         from django.db import transaction

@@ -1,33 +1,35 @@
-"""Run the web server and a job worker as children that end when their parent does."""
+"""Run the web server; and without a broker, the workers beside it."""
 
+import gc
 import multiprocessing
 import os
-import signal
 import socket
 import sys
 import threading
 import time
 import webbrowser
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
-from judgments.cli.installation import load_django
 from judgments.cli.options import tell
+from judgments.cli.processes import LANES, end_with_parent, supervised
 from sayso import InputError
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+_THREADS = int(os.environ.get("THR", 6))
 
 
-def check_port(port: int) -> None:
+def check_port(port: int, host: str = HOST) -> None:
     # The server shares its port among processes, so it would quietly join another Sayso there.
     try:
-        socket.create_server((HOST, port)).close()
+        socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
     except OSError as error:
-        reason = os.strerror(error.errno or 0)
+        reason = os.strerror(max(error.errno or 0, 0))
         raise InputError(
-            f"Cannot use port {port}: {reason}. Choose another with --port."
+            f"Cannot use port {port} of {host}: {reason}. Choose another with --port."
         ) from error
 
 
@@ -37,7 +39,10 @@ def describe_sign_in(port: int) -> list[str]:
 
     from judgments.domain.accounts import ADMINISTRATOR, create_first_administrator
 
-    lines = [f"Data:      {settings.DATA_DIR}", f"Sign in:   http://{HOST}:{port}/admin/"]
+    lines = [
+        f"Data:      {settings.DATA_DIR}",
+        f"Sign in:   {settings.PUBLIC_URL or f'http://{HOST}:{port}'}/admin/",
+    ]
     if password := create_first_administrator():
         tell(["Note the password down: it is shown only this once."])
         return [*lines, f"Username:  {ADMINISTRATOR}", f"Password:  {password}"]
@@ -45,8 +50,16 @@ def describe_sign_in(port: int) -> list[str]:
     return [*lines, f"Username:  {ADMINISTRATOR}", f"Forgot the password? Run: {reset}"]
 
 
-def run_server(port: int, *, open_browser: bool, announce: Sequence[str] = ()) -> None:
+def run_server(
+    port: int,
+    *,
+    open_browser: bool,
+    announce: Sequence[str] = (),
+    host: str = HOST,
+    processes: int = 2,
+) -> None:
     """Serve until interrupted, printing ``announce`` once requests are taken."""
+    from django.conf import settings
     from django.db import connections
     from granian import Granian
     from granian.constants import Interfaces
@@ -56,25 +69,26 @@ def run_server(port: int, *, open_browser: bool, announce: Sequence[str] = ()) -
     multiprocessing.set_start_method("spawn", force=True)  # Forking is unsafe beside threads.
     server = Granian(
         "judgments.wsgi:application",
-        address=HOST,
+        address=host,
         port=port,
         interface=Interfaces.WSGI,
-        workers=2,
-        blocking_threads=4,
+        workers=processes,
+        blocking_threads=_THREADS,
         backpressure=2048,  # Counts open connections, and each participant keeps one.
         respawn_failed_workers=True,
         workers_kill_timeout=3,
         log_level=LogLevels.error,
     )
-    threading.Thread(target=_when_ready, args=(port, announce, open_browser), daemon=True).start()
-    with _supervised(_work):
+    own = (HOST if host in ("0.0.0.0", "::") else host, port)
+    threading.Thread(target=_when_ready, args=(own, announce, open_browser), daemon=True).start()
+    with supervised(() if settings.BROKER_URL else LANES):
         server.serve(target_loader=_load_application, wrap_loader=False)
 
 
-def _when_ready(port: int, lines: Sequence[str], open_browser: bool) -> None:
+def _when_ready(address: tuple[str, int], lines: Sequence[str], open_browser: bool) -> None:
     while True:
         try:
-            socket.create_connection((HOST, port), timeout=1).close()
+            socket.create_connection(address, timeout=1).close()
             break
         except OSError:
             time.sleep(0.05)
@@ -82,56 +96,21 @@ def _when_ready(port: int, lines: Sequence[str], open_browser: bool) -> None:
         print("\n".join(lines), flush=True)
     tell(["\nSayso is running. Press Ctrl+C to stop it."])
     if open_browser:
-        webbrowser.open(f"http://{HOST}:{port}/admin/")
-
-
-@contextmanager
-def _supervised(target: Callable[[], None]) -> Iterator[None]:
-    stopping = threading.Event()
-
-    def supervise() -> None:
-        while not stopping.is_set():
-            process = multiprocessing.Process(target=target, name="sayso-jobs")
-            process.start()
-            while not stopping.wait(1) and process.is_alive():
-                pass
-            process.terminate()
-            process.join(3)
-            process.kill()
-
-    thread = threading.Thread(target=supervise)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
-
-
-def _end_with_parent() -> None:
-    """A killed parent cannot stop its children, which would keep the port."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+        webbrowser.open(f"http://{HOST}:{address[1]}/admin/")
 
 
 def _load_application() -> Any:
-    _end_with_parent()
+    end_with_parent()
+    # A thread that holds the database's lock must not wait 5 ms for the interpreter at each step.
+    sys.setswitchinterval(0.0005)
+    from django.template.loader import get_template
+    from django.urls import reverse
+
     from judgments.wsgi import application
 
+    # Now, so that the first participants do not wait for it.
+    reverse("admin:index")
+    for page in ("welcome", "task", "ending"):
+        get_template(f"participate/{page}.html")
+    gc.freeze()  # A full collection would otherwise go over all of Django, for some 50 ms.
     return application
-
-
-def _work() -> None:
-    _end_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches us through the parent.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # Or torch's idle threads spin.
-    load_django()
-    from judgments.jobs.worker import work_forever
-
-    work_forever()

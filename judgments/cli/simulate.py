@@ -30,6 +30,9 @@ def simulate(
     pause: Annotated[
         float, typer.Option(min=0, max=3600, metavar="SECONDS", help="The wait before each answer.")
     ] = 0,
+    arrive_over: Annotated[
+        float, typer.Option(min=0, max=86_400, metavar="SECONDS", help="Spread the arrivals out.")
+    ] = 0,
     as_json: Json = False,
     seed: Seed = 0,
 ) -> None:
@@ -39,7 +42,7 @@ def simulate(
     run = DryRun(
         link,
         seed=seed,
-        habits=Habits(dropout, careless, pause),
+        habits=Habits(dropout, careless, pause, arrive_over / participants),
         patience=patience,
         on_trouble=lambda text: tell([text]),
     )

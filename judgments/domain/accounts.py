@@ -44,10 +44,7 @@ def set_role(project: Project, username: str, role: str | None) -> None:
     Project.objects.select_for_update().get(pk=project.pk)
     user = User.objects.filter(username=username).first()
     if user is None:
-        raise InputError(
-            f"There is no account “{username}”. Check the spelling, or ask an administrator to "
-            "make one under Users."
-        )
+        raise InputError(f"There is no account “{username}”. Check the spelling, or invite them.")
     owners = project.memberships.filter(role=Membership.Role.OWNER)
     if role != Membership.Role.OWNER and list(owners.values_list("user", flat=True)) == [user.pk]:
         raise InputError("A project needs an owner. Make someone else one first.")

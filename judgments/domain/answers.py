@@ -1,16 +1,17 @@
 """Store answers: each once, in order, and before it is acknowledged."""
 
+import json
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from judgments.domain.exclusions import apply_rules
+from judgments.domain.group_commit import commit_with_others
 from judgments.domain.marking import asked_about
 from judgments.domain.plans import Feedback, feedback_for, options_for, sentences_of
-from judgments.models import Item, Judgment, Participation, Study, Trial
+from judgments.models import Item, Participation, Study, Trial
 from judgments.models.studies import SLIDER_POINTS
 from sayso import InputError
 from sayso.io.materials.cues import read_cues
@@ -18,14 +19,22 @@ from sayso.io.materials.cues import read_cues
 MAX_RT_MS = 2**31 - 1
 MAX_MAGNITUDE = 1e9
 _MAX_COUNT = 2**15 - 1
-_STUDY_FIELDS = (
-    "task",
-    "labels",
-    "deadline_ms",
-    "asks_questions",
-    "gives_feedback",
-    "idle_minutes",
-)
+# The hot path is in SQL: the ORM takes far longer to build these queries than they take to run.
+_FIND = """
+SELECT t.id, t.role, p.id, p.trial_count,
+    s.task, s.labels, s.deadline_ms, s.asks_questions, s.gives_feedback, s.idle_minutes
+FROM judgments_participation p
+JOIN judgments_trial t ON t.participation_id = p.id JOIN judgments_study s ON s.id = p.study_id
+WHERE p.token = %s AND t.position = %s"""
+# Of several requests for one position, only one finds the count just below it.
+_COUNT = """
+UPDATE judgments_participation SET answer_count = %s, expires_at = %s, finished_at = %s
+WHERE id = %s AND answer_count = %s AND stage = 'trials'"""
+_STORE = """
+INSERT INTO judgments_judgment (
+    trial_id, response, confidence, rt_ms, confidence_rt_ms, question_response, question_rt_ms,
+    reading_ms, replays, restarts, tab_leaves, is_scripted, received_at
+) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,48 +78,55 @@ class OutOfOrderError(Exception):
 
 def record_judgment(token: str, answer: Answer) -> Receipt:
     """Store one answer. Repeating the call is safe: the first answer stands."""
-    trial, role, sitting, total, *settings = Trial.objects.values_list(
-        *("pk", "role", "participation", "participation__trial_count"),
-        *(f"participation__study__{name}" for name in _STUDY_FIELDS),
-    ).get(participation__token=token, position=answer.position)
-    study: dict[str, Any] = dict(zip(_STUDY_FIELDS, settings, strict=True))
-    _check_response(answer, study["task"], len(study["labels"]), study["deadline_ms"])
-    reply = _reply(trial, answer, is_asked=study["asks_questions"])
+    with connection.cursor() as cursor:
+        cursor.execute(_FIND, [token, answer.position])
+        found = cursor.fetchall()
+    if not found:
+        raise Trial.DoesNotExist
+    trial, role, sitting, total, task, labels, deadline_ms, asks, gives_feedback, idle = found[0]
+    _check_response(answer, task, len(json.loads(labels)), deadline_ms)
+    reply, is_last = _reply(trial, answer, is_asked=asks), answer.position == total
 
-    now, is_last = timezone.now(), answer.position == total
-    own = Participation.objects.filter(pk=sitting)
-    with transaction.atomic():
-        # Of several requests for one position, only one finds the count just below it.
-        is_first = own.filter(
-            answer_count=answer.position - 1, stage=Participation.Stage.TRIALS
-        ).update(
-            answer_count=answer.position,
-            expires_at=now + timedelta(minutes=study["idle_minutes"]),
-            finished_at=now if is_last else None,
-        )
-        if is_first:
-            Judgment.objects.create(
-                trial_id=trial,
-                response=answer.response,
-                confidence=answer.confidence,
-                rt_ms=answer.rt_ms,
-                confidence_rt_ms=answer.confidence_rt_ms,
-                question_response=reply,
-                question_rt_ms=answer.option_rt_ms,
-                reading_ms=" ".join(map(str, answer.reading_ms)),
-                replays=min(answer.replays, _MAX_COUNT),
-                restarts=min(answer.restarts, _MAX_COUNT),
-                tab_leaves=min(answer.tab_leaves, _MAX_COUNT),
-                is_scripted=bool(answer.scripted),
-                received_at=now,
-            )
-        if is_first and is_last:
-            # In the same transaction, so that nobody ever counts as usable unchecked.
-            apply_rules(Study.objects.get(participations=sitting), own)
-    answered = answer.position if is_first else own.values_list("answer_count", flat=True).get()
+    now, adapt = timezone.now(), connection.ops.adapt_datetimefield_value
+    received, expires = adapt(now), adapt(now + timedelta(minutes=idle))
+    counts = (min(n, _MAX_COUNT) for n in (answer.replays, answer.restarts, answer.tab_leaves))
+    counted = [
+        answer.position,
+        expires,
+        received if is_last else None,
+        sitting,
+        answer.position - 1,
+    ]
+    stored = [
+        *(trial, answer.response, answer.confidence, answer.rt_ms, answer.confidence_rt_ms, reply),
+        *(answer.option_rt_ms, " ".join(map(str, answer.reading_ms)), *counts),
+        *(bool(answer.scripted), received),
+    ]
+
+    def write() -> bool:
+        with connection.cursor() as cursor:
+            cursor.execute(_COUNT, counted)
+            if is_first := cursor.rowcount == 1:
+                cursor.execute(_STORE, stored)
+        return is_first
+
+    if is_last:
+        with (
+            transaction.atomic()
+        ):  # With the rules, so that nobody ever counts as usable unchecked.
+            if is_first := write():
+                apply_rules(
+                    Study.objects.get(participations=sitting),
+                    Participation.objects.filter(pk=sitting),
+                )
+    else:
+        is_first = commit_with_others(sitting, write)
+    answered = answer.position
+    if not is_first:
+        answered = Participation.objects.values_list("answer_count", flat=True).get(pk=sitting)
     if answered < answer.position:
         raise OutOfOrderError(answered)
-    has_feedback = study["gives_feedback"] and role == Item.Role.PRACTICE
+    has_feedback = gives_feedback and role == Item.Role.PRACTICE
     feedback = feedback_for(Trial.objects.get(pk=trial)) if has_feedback else None
     return Receipt(answered, answered == total, feedback)
 

@@ -8,14 +8,17 @@ from datetime import timedelta
 from functools import partial
 from typing import IO, Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from judgments.domain.kept import discard_kept, keep
 from judgments.domain.uploads import discard_files
+from judgments.integrations.broker import wake
 from judgments.models import Job
 
+SHORT, LONG = "short", "long"
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
 _REPORT_EVERY_SECONDS = 0.5
@@ -25,12 +28,30 @@ class LeaseLostError(Exception):
     """The job was cancelled or deleted, or another worker has it now."""
 
 
-def claim_job() -> Job | None:
-    """Take the oldest job that is waiting, or whose worker has died."""
-    now = timezone.now()
-    free = Job.objects.filter(
-        Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, leased_until__lt=now)
+def _free(lane: str | None) -> QuerySet[Job]:
+    is_dead = Q(state=Job.State.RUNNING, leased_until__lt=timezone.now())
+    is_long = Q(kind__in=Job.LONG_KINDS)
+    return Job.objects.filter(
+        Q(state=Job.State.QUEUED) | is_dead, {LONG: is_long, SHORT: ~is_long, None: Q()}[lane]
     )
+
+
+def announce(job: Job) -> None:
+    """Wake a worker once the job is committed. Without a broker, workers look for themselves."""
+    if settings.BROKER_URL:
+        lane = LONG if job.kind in Job.LONG_KINDS else SHORT
+        transaction.on_commit(partial(wake, settings.BROKER_URL, lane))
+
+
+def announce_waiting() -> None:
+    for lane in (SHORT, LONG):
+        if _free(lane).exists():
+            wake(settings.BROKER_URL, lane)
+
+
+def claim_job(lane: str | None = None) -> Job | None:
+    """Take the oldest job that is waiting, or whose worker has died."""
+    now, free = timezone.now(), _free(lane)
     for pk, attempts in free.order_by("pk").values_list("pk", "attempts"):
         candidate = free.filter(pk=pk, attempts=attempts)
         if attempts >= MAX_ATTEMPTS:
@@ -85,8 +106,8 @@ def delete_jobs(jobs: QuerySet[Job]) -> None:
     jobs.only("pk").delete()
 
 
-def finish_job(job: Job) -> None:
-    _update_own(job, state=Job.State.DONE, done=F("total"), lease="")
+def finish_job(job: Job) -> bool:
+    return bool(_update_own(job, state=Job.State.DONE, done=F("total"), lease=""))
 
 
 def fail_job(job: Job, error: str) -> None:
@@ -110,3 +131,4 @@ def cancel_job(job: Job) -> None:
 def resume_job(job: Job) -> None:
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.CANCELLED, Job.State.FAILED])
     stopped.update(state=Job.State.QUEUED, error="", attempts=0)
+    announce(job)

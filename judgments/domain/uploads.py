@@ -2,20 +2,14 @@
 
 import secrets
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import timedelta
 
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
-from django.utils import timezone
 
-from judgments.models import Job
 from sayso import InputError
 from sayso.io.files import MEGABYTE, Upload
 from sayso.io.results.options import MAX_BYTES
-
-_KEPT_FOR = timedelta(days=1)
 
 # Each file's own name, and the random one that it is stored under.
 Waiting = list[list[str]]
@@ -26,7 +20,6 @@ def hold_files(files: Sequence[UploadedFile], max_bytes: int = MAX_BYTES) -> Wai
         raise InputError(
             f"The files are over the limit of {max_bytes // MEGABYTE:,} MB. Split them up."
         )
-    _discard_abandoned()
     return [
         [file.name or "file", default_storage.save(secrets.token_hex(16), file)] for file in files
     ]
@@ -50,12 +43,3 @@ def read_files(waiting: Waiting) -> list[Upload]:
 def discard_files(waiting: Waiting) -> None:
     for _, stored in waiting:
         default_storage.delete(stored)
-
-
-def _discard_abandoned() -> None:
-    unfinished = Job.objects.exclude(state=Job.State.DONE).values_list("options", flat=True)
-    needed = {stored for options in unfinished for _, stored in options.get("files", [])}
-    with suppress(FileNotFoundError):
-        for stored in set(default_storage.listdir("")[1]) - needed:
-            if default_storage.get_modified_time(stored) < timezone.now() - _KEPT_FOR:
-                default_storage.delete(stored)

@@ -39,13 +39,13 @@ class Outcome:
     retries: int = 0
     seconds: float = 0.0
     latencies: list[float] = field(default_factory=list)
+    page_latencies: list[float] = field(default_factory=list)
 
     @property
     def acknowledged(self) -> int:
         return len(self.latencies)
 
     def to_dict(self) -> dict[str, Any]:
-        ranked = sorted(self.latencies)
         return {
             "participants": self.finished,
             "dropped": self.dropped,
@@ -53,8 +53,13 @@ class Outcome:
             "errors": self.errors,
             "retries": self.retries,
             "per_second": self.acknowledged / self.seconds,
-            "p99_ms": 1000 * ranked[ceil(0.99 * len(ranked)) - 1] if ranked else None,
+            "p99_ms": _p99_ms(self.latencies),
+            "pages_p99_ms": _p99_ms(self.page_latencies),
         }
+
+
+def _p99_ms(seconds: list[float]) -> float | None:
+    return 1000 * sorted(seconds)[ceil(0.99 * len(seconds)) - 1] if seconds else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +69,7 @@ class Habits:
     dropout: float = 0.0
     careless: float = 0.0
     pause_seconds: float = 0.0
+    arrival_gap_seconds: float = 0.0
 
 
 class DryRun:
@@ -97,7 +103,7 @@ class DryRun:
         self._stopped = threading.Event()
 
     def take(self, people: int, concurrency: int, on_finish: Callable[[], None]) -> Outcome:
-        started = time.perf_counter()
+        started = self._started = time.perf_counter()
         with ThreadPoolExecutor(min(people, concurrency)) as pool:
             try:
                 for _ in pool.map(self._take_part, range(people)):
@@ -112,6 +118,8 @@ class DryRun:
         connection = self._connection_type(self._host, timeout=_TIMEOUT_SECONDS)
         rng = random.Random(f"{self._seed}/{person}/habits")
         quits, is_careless = (rng.random() < share for share in astuple(self._habits)[:2])
+        due = self._started + person * self._habits.arrival_gap_seconds
+        self._stopped.wait(max(due - time.perf_counter(), 0))
         try:
             page, plan = self._enrol(connection, is_careless)
             forms = list(simulated_answers(plan, f"{self._seed}/{person}", is_careless))
@@ -130,15 +138,21 @@ class DryRun:
     def _enrol(self, connection: HTTPConnection, is_careless: bool) -> tuple[str, dict[str, Any]]:
         form = {"ticket": secrets.token_hex(16), "consent": "yes"}
         form["simulator"] = "careless" if is_careless else "careful"
-        status, page, _ = self._request(connection, self._entry, form)
+        self._page(connection, self._entry)
+        status, page, _ = self._page(connection, self._entry, form)
         if status == 403:
             raise InputError("The study is closed. Reopen it on its Recruit page.")
         if status != 302 or not page.startswith("/p/"):
             raise InputError("The server knows no such study or key. Copy the dry-run link again.")
-        status, _, html = self._request(connection, page)
+        status, _, html = self._page(connection, page)
         if not (plan := _PLAN.search(html)):
             raise _GaveUpError(f"The task page answered with status {status} and no sentences.")
         return page, json.loads(plan[1])
+
+    def _page(self, *request: Any) -> tuple[int, str, bytes]:
+        sent, reply = time.perf_counter(), self._request(*request)
+        self._outcome.page_latencies.append(time.perf_counter() - sent)
+        return reply
 
     def _send(self, connection: HTTPConnection, page: str, forms: list[dict[str, Any]]) -> None:
         for form in forms:

@@ -1,5 +1,6 @@
 """Run leased jobs, one at a time."""
 
+import errno
 import logging
 import threading
 import time
@@ -7,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import Error, close_old_connections, connection
 
 from judgments.domain import (
     comparisons,
@@ -20,7 +21,6 @@ from judgments.domain import (
     round_trip_jobs,
 )
 from judgments.domain.archives import restoring, writing
-from judgments.jobs.recruiting import tend_forever
 from judgments.models import Job
 from sayso import InputError
 from sayso.design.roundtrip import TranslationError
@@ -41,45 +41,55 @@ HANDLERS: dict[str, Handler] = {
     writing.ARCHIVE: writing.make_archive,
     restoring.RESTORE: restoring.restore_upload,
 }
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.25
+_DISK_FULL = "The server’s disk is full. Make room on it, and resume."
+_UNEXPECTED = "Something unexpected went wrong. The server's log has the details."
 
 
-def work_forever() -> NoReturn:
-    # On a thread of its own, so that no payment waits for a long job.
-    threading.Thread(target=tend_forever, daemon=True).start()
+def work_forever(lane: str) -> NoReturn:
     while True:
-        try:
-            worked = run_next_job()
-        except DatabaseError:
-            # A job in hand keeps its lease until that runs out, and is then taken again.
-            logger.exception("The job worker cannot reach the database")
-            worked = False
+        work_off(lane)
+        time.sleep(_POLL_SECONDS)
+
+
+def work_off(lane: str) -> None:
+    try:
         close_old_connections()
-        if not worked:
-            time.sleep(_POLL_SECONDS)
+        while run_next_job(lane):
+            pass
+    except Error as error:
+        # A job in hand keeps its lease until that runs out, and is then taken again.
+        logger.error("Cannot use the database: %s", str(error).partition("\n")[0])
+        connection.close()
+        time.sleep(2)
 
 
-def run_next_job() -> bool:
-    job = jobs.claim_job()
+def run_next_job(lane: str | None = None) -> bool:
+    job = jobs.claim_job(lane)
     if job is None:
         return False
+    name, started = f"Job {job.pk} ({job.kind})", time.monotonic()
+    logger.info("%s started, attempt %s", name, job.attempts)
     try:
         with _keeping_lease(job):
             HANDLERS[job.kind](job, lambda done: jobs.renew_lease(job, done=done))
     except jobs.LeaseLostError:
-        pass
+        logger.info("%s was cancelled, or taken over", name)
     except (InputError, TranslationError) as error:
+        logger.info("%s refused its input; its page says why", name)
         jobs.fail_job(job, str(error))
-    except DatabaseError:
+    except Error:
         raise
-    except Exception:
-        logger.exception("Job %s failed", job.pk)
-        jobs.fail_job(job, "Something unexpected went wrong. The server's log has the details.")
+    except Exception as error:
+        logger.exception("%s failed", name)
+        is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
+        jobs.fail_job(job, _DISK_FULL if is_full else _UNEXPECTED)
     except BaseException:
         jobs.release_job(job)
         raise
     else:
-        jobs.finish_job(job)
+        if jobs.finish_job(job):
+            logger.info("%s finished in %.1f s", name, time.monotonic() - started)
     return True
 
 
@@ -94,7 +104,7 @@ def _keeping_lease(job: Job) -> Iterator[None]:
                 jobs.renew_lease(job)
             except jobs.LeaseLostError:
                 return
-            except DatabaseError:
+            except Error:
                 logger.exception("Could not renew the lease of job %s", job.pk)
             finally:
                 connection.close()

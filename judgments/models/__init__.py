@@ -1,8 +1,9 @@
 """A file per subject. Rules that must hold under a race are constraints in the database."""
 
-from judgments.models.accounts import Membership, Project, User
+from judgments.models.accounts import Invitation, Membership, Project, User
 from judgments.models.coverage import Coverage
 from judgments.models.imports import ImportedResults
+from judgments.models.installation import Installation
 from judgments.models.jobs import Job
 from judgments.models.language_models import KeptModel
 from judgments.models.materials import Dataset, Item, Recording, RoundTrip, Stimulus, Translation
@@ -24,6 +25,8 @@ __all__ = [
     "Dataset",
     "Exclusion",
     "ImportedResults",
+    "Installation",
+    "Invitation",
     "Item",
     "Job",
     "Judgment",

@@ -53,3 +53,13 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_role_display()} of {self.project}"
+
+
+class Invitation(models.Model):
+    """It is used once. Only a hash of its link's secret is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Membership.Role)
+    email = models.EmailField(blank=True)
+    key_mark = models.CharField(max_length=32, unique=True)
+    expires_at = models.DateTimeField()

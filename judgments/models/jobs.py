@@ -17,6 +17,9 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    # These can take hours, so they have workers of their own and hold up no others.
+    LONG_KINDS = ("train", "evaluate", "power", "model", "sample", "round_trip")
+
     kind = models.CharField(max_length=40)
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     dataset = models.ForeignKey(Dataset, models.CASCADE, null=True, related_name="jobs")

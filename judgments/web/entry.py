@@ -4,6 +4,7 @@ import re
 import secrets
 from typing import Any
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.crypto import constant_time_compare
@@ -25,6 +26,7 @@ from judgments.domain.recruiting.arrivals import (
     way_back,
 )
 from judgments.domain.replies import MAX_COMMENT, record_background
+from judgments.middleware import Allowance, client_address
 from judgments.models import Participation, Recruitment, Study
 from judgments.web.background_form import BackgroundForm
 from judgments.web.common import (
@@ -37,6 +39,7 @@ from judgments.web.common import (
 )
 
 _TICKET = re.compile(r"[0-9a-f]{32}")
+_arrivals = Allowance(seconds=600)
 
 
 @participant_view()
@@ -45,6 +48,11 @@ def welcome(request: HttpRequest, slug: str) -> HttpResponse:
     study = get_object_or_404(Study, slug=slug)
     kind = _kind(study, request.GET)
     context = study_context(study, kind)
+    is_arrival = kind == Participation.Kind.REAL and request.POST.get("consent") == "yes"
+    if is_arrival and not _arrivals.take(client_address(request), settings.ARRIVALS_AT_ONCE):
+        response = _message(request, context, "paused", 429)
+        response["Retry-After"] = "10"
+        return response
     try:
         recruitment = recruitment_for(study, request.GET.dict()) if kind == "real" else None
     except Recruitment.DoesNotExist:

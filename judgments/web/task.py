@@ -1,10 +1,11 @@
 """The task page, and the requests that it makes: answers, recordings and the comment."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
@@ -27,6 +28,7 @@ from judgments.web.common import (
 from judgments.web.controls import controls_for, explain
 from sayso import InputError
 
+_ANSWER_FIELDS = [field.name for field in fields(Answer)]
 _DECIMAL = re.compile(r"[0-9]{1,10}(?:\.[0-9]{1,6})?")
 # Named in the page, so that the browser fetches them together and not one through another.
 _MODULES = (
@@ -78,16 +80,20 @@ def page(request: HttpRequest, token: str) -> HttpResponse:
 @participant_view()
 @require_POST
 def answer(request: HttpRequest, token: str) -> HttpResponse:
+    status, reply = take_answer(token, request.POST.dict())
+    return JsonResponse(reply, status=status)
+
+
+def take_answer(token: str, form: Mapping[str, Any]) -> tuple[int, dict[str, Any]]:
+    """The status and the reply."""
     try:
-        receipt = record_judgment(token, parse_answer(request.POST))
+        receipt = record_judgment(token, parse_answer(form))
     except Trial.DoesNotExist:
-        return JsonResponse({"error": "There is no such trial."}, status=404)
+        return 404, {"error": "There is no such trial."}
     except InputError as error:
-        return JsonResponse({"error": str(error)}, status=422)
+        return 422, {"error": str(error)}
     except OutOfOrderError as gap:
-        return JsonResponse(
-            {"error": "An answer is missing.", "answered": gap.answered}, status=409
-        )
+        return 409, {"error": "An answer is missing.", "answered": gap.answered}
     reply: dict[str, Any] = {"answered": receipt.answered, "completion_code": None}
     if receipt.feedback:
         reply["feedback"] = asdict(receipt.feedback)
@@ -99,12 +105,12 @@ def answer(request: HttpRequest, token: str) -> HttpResponse:
         context |= {"sitting": sitting, "max_comment": MAX_COMMENT, "back": back}
         reply["completion_code"] = back.code if back else sitting.study.completion_code
         reply["ending"] = render_to_string("participate/ending.html", context)
-    return JsonResponse(reply)
+    return 200, reply
 
 
-def parse_answer(form: QueryDict) -> Answer:
+def parse_answer(form: Mapping[str, Any]) -> Answer:
     values: dict[str, Any] = {}
-    for name in (field.name for field in fields(Answer)):
+    for name in _ANSWER_FIELDS:
         if not (text := form.get(name, "")) and name != "position":
             continue
         if name == "response" and _DECIMAL.fullmatch(text):

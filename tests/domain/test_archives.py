@@ -54,13 +54,12 @@ def study(project, settings):
         project, materials_csv().replace(b"Sentence 1", b"=Licensed").replace(b"good", b"+good")
     )
     contrast = {"contrast_factor": "kind", "signal": ["+good"]}
-    study = make_study(
-        dataset=dataset, published=False, questionnaire=QUESTIONS, places=2, **contrast
-    )
+    study = make_study(dataset=dataset, published=False, questionnaire=QUESTIONS, **contrast)
     add_set(study, make_dataset(project, b"One more.\nTwo more."), as_fillers=True)
     publish_study(study)
     sittings = [enrol(study) for _ in range(5)]
     study.participations.update(stage="trials")
+    Study.objects.update(places=2)
     for n, sitting in enumerate(sittings[:4]):
         finish(sitting, lambda s, n=n: ((s.pk + n) % 2, 1 + (s.pk * n) % 3), rt_ms=500 + n)
     record_judgment(sittings[4].token, Answer(1, 1, 2))

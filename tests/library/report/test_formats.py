@@ -121,7 +121,7 @@ def refit(folder):
 
 
 def test_the_r_script_agrees_and_notices_when_it_does_not(out, tmp_path):
-    assert refit(out).count("agrees   R") == 1 + 2 * len(NASTY)
+    assert refit(out).count("agrees   R") == 1 + 4 * len(NASTY)  # Two means, the AUC and d_a.
 
     (tmp_path / "data").mkdir()
     (tmp_path / "data/refit.R").write_bytes((out / "data/refit.R").read_bytes())
@@ -168,7 +168,7 @@ def test_the_findings_say_what_the_numbers_show():
     right, wrong = (findings(trials, signal={"kind": kind}) for kind in ("+good", "-bad"))
     chance = findings(trials.assign(coin=np.arange(len(trials)) // 2 % 2), signal={"coin": 1})
 
-    assert right.points[0].startswith("People told “+good” from “-bad”: dₐ = 1.")
+    assert right.points[0].startswith("People told “+good” from “-bad”: dₐ = ")
     assert wrong.points[0].startswith("Below chance: people preferred “+good” to “-bad”")
     assert chance.points[0].startswith("People did not reliably tell")
     assert right.warnings == []

@@ -1,0 +1,102 @@
+"""Stored ratings per second beside oTree, and delays at a launch, on SQLite and on PostgreSQL.
+
+    python -m benchmarks.serving [--otree PATH/bin/otree] [--runs flat,launch,crowd]
+
+Install oTree in an environment of its own. The simulated participants run on the same machine.
+"""
+
+import argparse
+import json
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from benchmarks.otree_peer import ratings_per_second
+from tests.commands import SAYSO, Server, Worker, wait_for
+from tests.services import Postgres, Redis
+
+STUDY = "d-linking"
+RUNS = {
+    "flat": ("100 at once, no pauses", {"participants": 100}),
+    "launch": (
+        "300 in 15 s, 3 s apart, reports being made",
+        {"participants": 300, "concurrency": 300, "arrive-over": 15, "pause": 3},
+    ),
+    "crowd": (
+        "1,000 in 50 s, 3 s apart, reports being made",
+        {"participants": 1000, "concurrency": 1000, "arrive-over": 50, "pause": 3},
+    ),
+    "flood": ("1,000 at once, no pauses", {"participants": 1000, "concurrency": 1000}),
+}
+
+
+@contextmanager
+def installation(database: str) -> Iterator[tuple[Server, list[int]]]:
+    """The server, and the processes of Sayso."""
+    with ExitStack() as running:
+        folder, env = Path(running.enter_context(tempfile.TemporaryDirectory())), {}
+        if database == "PostgreSQL":
+            env = {
+                "SAYSO_DATABASE_URL": running.enter_context(Postgres()).url,
+                "SAYSO_SECRET_KEY": "k" * 50,
+            }
+            env["SAYSO_BROKER_URL"] = running.enter_context(Redis()).url
+        server = running.enter_context(Server("demo", folder, **env))
+        workers = [running.enter_context(Worker(folder, **env))] if env else []
+        wait_for(lambda: server.admin.get("/health/?strict").is_success)
+        time.sleep(5)  # The other processes are still starting.
+        yield server, [each.process.pid for each in (server, *workers)]
+
+
+def megabytes(parents: list[int]) -> float:
+    """Their proportional set sizes, with their children's."""
+    tasks = (task for pid in parents for task in Path(f"/proc/{pid}/task").iterdir())
+    children = [pid for task in tasks for pid in (task / "children").read_text().split()]
+    rollups = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in [*parents, *children])
+    return sum(int(text.split("Pss:")[1].split()[0]) for text in rollups) / 1000
+
+
+def measure(database: str, options: dict[str, int]) -> dict[str, float]:
+    with installation(database) as (server, processes):
+        before = server.export(STUDY, "--simulated").count("\n")
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        command = [SAYSO, "simulate", server.dry_run_link(STUDY), "--json", *flags]
+        crowd, most = subprocess.Popen(command, stdout=subprocess.PIPE), 0.0
+        while crowd.poll() is None:
+            if "pause" in options:  # One report is always under way, and the next one waits.
+                server.post(f"/admin/studies/{STUDY}/report/?data=simulated", again="")
+            most = max(most, megabytes(processes))
+            time.sleep(2)
+        found = json.loads(crowd.communicate()[0])
+        assert server.export(STUDY, "--simulated").count("\n") - before == found["acknowledged"]
+        made = sum(
+            log.read_text().count("(report) finished") for log in server.folder.glob("*.log")
+        )
+        return found | {"megabytes": most, "reports": made}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--otree", type=Path)
+    parser.add_argument("--runs", default=",".join(RUNS))
+    parser.add_argument("--databases", default="SQLite,PostgreSQL")
+    given = parser.parse_args()
+    if given.otree:
+        with tempfile.TemporaryDirectory() as folder:
+            peer = ratings_per_second(given.otree, Path(folder), 100)
+        print(
+            f"oTree, 100 at once: {peer['per_second']:.1f}/s, p99 {peer['p99_ms']:,.0f} ms",
+            flush=True,
+        )
+    for title, options in map(RUNS.get, given.runs.split(",")):
+        for database in given.databases.split(","):
+            found = measure(database, options)
+            figures = ", ".join(f"{name} {value:,.0f}" for name, value in found.items())
+            print(f"{database}, {title}: {figures}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

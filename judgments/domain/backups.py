@@ -1,0 +1,191 @@
+"""Back up a whole installation, and restore it on either kind of database.
+
+A backup holds an SQLite file whichever it came from, so migrations bring an old one up to date.
+"""
+
+import json
+import re
+import shutil
+import sqlite3
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from django.apps import apps
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import storages
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import Error, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from judgments import environment
+from judgments.domain.snapshot import snapshot
+from judgments.domain.tidying import kept_keys
+from judgments.models import Project, User
+from sayso import InputError, __version__
+from sayso.io.package import refusing_damage
+from sayso.lm.progress import Progress
+
+FORMAT_VERSION = 1
+MANIFEST = "backup.json"
+_DATABASE, _KEY = "sayso.sqlite3", "secret-key"
+_COPY = "copy"
+_AT_ONCE = 10_000
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """The path of an SQLite file, which is open as the database ``_COPY``."""
+    with TemporaryDirectory(dir=settings.DATA_DIR, prefix="scratch-") as folder:
+        path = Path(folder, _DATABASE)
+        given = connections.configure_settings({"default": environment.sqlite_database(path)})
+        connections.settings[_COPY] = given["default"]
+        try:
+            yield path
+        finally:
+            connections[_COPY].close()
+            del connections[_COPY], connections.settings[_COPY]
+
+
+def _migrate_copy() -> None:
+    call_command("migrate", database=_COPY, interactive=False, verbosity=0, skip_checks=True)
+
+
+def _copy_tables(source: str, target: str, progress: Progress) -> None:
+    """In place of all that ``target`` holds. Foreign keys are checked at the end."""
+    models, into = apps.get_models(include_auto_created=True), connections[target]
+    with transaction.atomic(target), into.cursor() as cursor:
+        for done, model in enumerate(models):
+            progress("Copying the tables", done, len(models))
+            fields, table = model._meta.concrete_fields, into.ops.quote_name(model._meta.db_table)
+            columns = ", ".join(into.ops.quote_name(str(field.column)) for field in fields)
+            query = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+            cursor.execute(f"DELETE FROM {table}")
+            size = (
+                10
+                if any(field.get_internal_type() == "BinaryField" for field in fields)
+                else _AT_ONCE
+            )
+            own = (
+                model._base_manager.using(source)
+                .order_by()
+                .values_list(*(f.attname for f in fields))
+            )
+            rows = own.iterator(size)
+            while some := list(islice(rows, size)):
+                cursor.executemany(
+                    query,
+                    [
+                        [f.get_db_prep_save(v, into) for f, v in zip(fields, row, strict=True)]
+                        for row in some
+                    ],
+                )
+        for statement in into.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+
+
+def write_backup(file: IO[bytes], progress: Progress) -> None:
+    """It reads one moment's state, and holds up no answer."""
+    with (
+        _scratch() as path,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        progress("Copying the database", 0, 0)
+        if connection.vendor == "sqlite":
+            connection.cursor().execute("VACUUM INTO %s", [str(path)])
+            _migrate_copy()
+        else:
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                raise InputError(
+                    "This database is from an older Sayso. Back it up with that, or with pg_dump."
+                )
+            _migrate_copy()
+            with snapshot():
+                _copy_tables("default", _COPY, progress)
+        keys = sorted(kept_keys(_COPY))
+        connections[_COPY].close()  # This moves its log into the file.
+        archive.write(path, _DATABASE)
+        for done, key in enumerate(keys):
+            progress("Copying the files", done, len(keys))
+            try:
+                with (
+                    storages["kept"].open(key) as own,
+                    archive.open(f"files/{key}", "w", force_zip64=True) as copy,
+                ):
+                    shutil.copyfileobj(own, copy)
+            except FileNotFoundError:  # Someone has deleted it meanwhile.
+                continue
+        archive.writestr(_KEY, settings.SECRET_KEY)
+        made = {
+            "sayso_version": __version__,
+            "created": timezone.now().isoformat(timespec="seconds"),
+        }
+        archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION} | made))
+
+
+def restore_backup(source: Path, progress: Progress) -> None:
+    """Into an installation that is still empty."""
+    if User.objects.exists() or Project.objects.exists():
+        raise InputError(
+            "A backup is restored only into an empty installation, and this one has accounts or "
+            "projects. Use a new --data-dir, and for PostgreSQL a new database."
+        )
+    with _scratch() as path:
+        with refusing_damage(source.name), zipfile.ZipFile(source) as archive:
+            secret = _unpack(archive, path, source.name)
+            names = [
+                name for name in archive.namelist() if re.fullmatch("files/[0-9a-f]{32}", name)
+            ]
+        _migrate_copy()
+        with zipfile.ZipFile(source) as archive:
+            for done, name in enumerate(names):
+                progress("Copying the files", done, len(names))
+                if not storages["kept"].exists(key := name.removeprefix("files/")):
+                    with archive.open(name) as own:
+                        storages["kept"].save(key, File(own))
+        if connection.vendor == "sqlite":
+            connection.ensure_connection()
+            with closing(sqlite3.connect(path)) as copy:
+                copy.backup(connection.connection)
+        else:
+            try:
+                _copy_tables(_COPY, "default", progress)
+            except Error as error:
+                raise InputError(
+                    f"PostgreSQL refused the data, so none was stored: {error}"
+                ) from error
+    (settings.DATA_DIR / _KEY).touch(0o600)
+    (settings.DATA_DIR / _KEY).write_text(secret)
+
+
+def _unpack(archive: zipfile.ZipFile, path: Path, name: str) -> str:
+    """Check it all, put its database at ``path``, and give its secret key."""
+    if json.loads(archive.read(MANIFEST))["format_version"] > FORMAT_VERSION:
+        raise InputError(f"{name} was made by a newer Sayso. Upgrade to restore it.")
+    if archive.testzip():
+        raise ValueError
+    secret = archive.read(_KEY).decode()
+    if environment.text("SECRET_KEY") not in ("", secret):
+        raise InputError(
+            f"SAYSO_SECRET_KEY is not the backup’s. Set it to the file {_KEY} in {name}."
+        )
+    with archive.open(_DATABASE) as own, path.open("wb") as copy:
+        shutil.copyfileobj(own, copy)
+    try:
+        loader = MigrationExecutor(connections[_COPY]).loader
+    except Error as error:
+        raise ValueError from error
+    if any(
+        key[0] == "judgments" and key not in loader.disk_migrations
+        for key in loader.applied_migrations
+    ):
+        raise InputError(f"{name} was made by a newer Sayso. Upgrade to restore it.")
+    return secret

@@ -1,0 +1,57 @@
+"""Whether the parts of an installation are there, and belong together."""
+
+import io
+from collections.abc import Iterator
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.files.storage import storages
+from django.db.models import Q
+from django.utils import timezone
+
+from judgments.domain.kept import keep
+from judgments.domain.raters import digest
+from judgments.integrations.broker import check_broker
+from judgments.models import Installation
+from sayso import InputError
+
+_NOTED_EVERY = timedelta(seconds=20)
+_MISSED_AFTER = timedelta(minutes=2)
+
+
+def note_tending() -> None:
+    now = timezone.now()
+    is_due = Q(tended_at=None) | Q(tended_at__lt=now - _NOTED_EVERY)
+    if Installation.objects.filter(is_due).exists():
+        Installation.objects.update(tended_at=now)
+
+
+def workers_are_alive() -> bool:
+    return Installation.objects.filter(tended_at__gt=timezone.now() - _MISSED_AFTER).exists()
+
+
+def check_installation() -> Iterator[str]:
+    """Raise for what cannot work, and yield a warning for what works in part."""
+    try:
+        storages["kept"].delete(keep(io.BytesIO(b"probe")))
+    except Exception as error:
+        raise InputError(
+            f"Cannot store files: {error}. Check the data folder, or SAYSO_STORAGE_URL and the "
+            "SAYSO_S3_ settings."
+        ) from error
+    mark = digest("installation", "")
+    if Installation.objects.get_or_create(pk=1, defaults={"key_mark": mark})[0].key_mark != mark:
+        yield (
+            "The secret key is not the one that this database was first used with, so stored "
+            "credentials cannot be read and returning participants are not recognised. Set "
+            "SAYSO_SECRET_KEY to the first one, from the file secret-key in that data folder."
+        )
+    if settings.BROKER_URL:
+        try:
+            check_broker(settings.BROKER_URL)
+        except Exception as error:
+            yield (
+                f"Cannot reach SAYSO_BROKER_URL ({error}). Jobs and payments wait until it is back."
+            )
+    if settings.PUBLIC_URL.startswith("http:"):
+        yield "SAYSO_PUBLIC_URL is not HTTPS, so passwords and answers travel unencrypted."

@@ -1,0 +1,64 @@
+"""Celery over Redis. A message only wakes a worker: the jobs themselves are database rows."""
+
+import logging
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+logger = logging.getLogger(__name__)
+
+WORK = "sayso.work"
+STALE_SECONDS = 30
+_sender = ThreadPoolExecutor(1, "broker")
+
+
+def queue_name(lane: str) -> str:
+    return f"sayso-{lane}"
+
+
+@cache
+def celery_app(url: str) -> Any:
+    from celery import Celery
+
+    app = Celery("sayso", broker=url, set_as_current=False, fixups=[])
+    app.conf.update(
+        accept_content=["json"],
+        broker_connection_max_retries=None,
+        broker_connection_retry_on_startup=True,
+        broker_transport_options={"socket_connect_timeout": 2},
+        task_ignore_result=True,
+        task_publish_retry=False,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_prefetch_multiplier=1,
+    )
+    return app
+
+
+def _connected(url: str) -> Any:
+    return celery_app(url).connection_for_write(
+        transport_options={"max_retries": 0, "socket_timeout": 5}
+    )
+
+
+def check_broker(url: str) -> None:
+    with _connected(url) as connection:
+        connection.ensure_connection(max_retries=0)
+
+
+def wake(url: str, lane: str) -> None:
+    """It neither waits nor fails: a lost message is made up for by the next sweep."""
+
+    def send() -> None:
+        try:
+            with _connected(url) as connection:
+                options = {
+                    "queue": queue_name(lane),
+                    "expires": STALE_SECONDS,
+                    "connection": connection,
+                }
+                celery_app(url).send_task(WORK, [lane], **options)
+        except Exception as error:
+            logger.warning("Could not reach the broker: %s", error)
+
+    _sender.submit(send)

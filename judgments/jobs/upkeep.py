@@ -1,0 +1,43 @@
+"""What happens by the clock: polling platforms, sending payments, and letting things expire."""
+
+import logging
+import time
+from typing import NoReturn
+
+from django.conf import settings
+from django.db import Error, close_old_connections, connection
+
+from judgments.domain.installation import note_tending
+from judgments.domain.jobs import announce_waiting
+from judgments.domain.tidying import tidy_if_due
+from judgments.jobs.recruiting import tend_platforms
+
+logger = logging.getLogger(__name__)
+
+UPKEEP = "upkeep"
+EVERY_SECONDS = 1
+_LONGEST_TURN_SECONDS = 5
+
+
+def tend() -> None:
+    """Any number of processes may do this at once."""
+    try:
+        close_old_connections()
+        note_tending()
+        if settings.BROKER_URL:
+            announce_waiting()
+        until = time.monotonic() + _LONGEST_TURN_SECONDS
+        while tend_platforms() and time.monotonic() < until:
+            pass
+        tidy_if_due()
+    except Error as error:
+        logger.error("Cannot use the database: %s", str(error).partition("\n")[0])
+        connection.close()
+    except Exception:  # What was in hand is taken again when its lease ends.
+        logger.exception("Upkeep failed")
+
+
+def tend_forever() -> NoReturn:
+    while True:
+        tend()
+        time.sleep(EVERY_SECONDS)

@@ -1,0 +1,90 @@
+"""What stands between the network and every page: the proxy's word, and limits."""
+
+import ipaddress
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
+
+MAX_ANONYMOUS_BYTES = 250_000
+MAX_UPLOAD_BYTES = 20_100_000_000
+_MOST_REMEMBERED = 50_000
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def client_address(request: HttpRequest) -> str:
+    """Only the entries that our own proxies added can be believed. An IPv6 /64 is one address."""
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META["REMOTE_ADDR"]]
+    for hop in hops[-1 - settings.PROXIES :]:
+        try:
+            address = ipaddress.ip_address(hop.strip())
+        except ValueError:
+            continue
+        if isinstance(address, ipaddress.IPv6Address):
+            return str(address.ipv4_mapped or ipaddress.IPv6Address(int(address) >> 64 << 64))
+        return str(address)
+    return "0.0.0.0"
+
+
+def behind_proxy(get_response: Handler) -> Handler:
+    """Under a public HTTPS address, a request is secure unless the proxy says that it is not.
+
+    So a proxy that says nothing makes no loop of redirects, and this computer's own address works.
+    """
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        if settings.SECURE_PROXY_SSL_HEADER:
+            meta, host = request.META, request.META.get("HTTP_HOST", "")
+            meta.setdefault("HTTP_X_FORWARDED_PROTO", "https")
+            is_local = split_domain_port(host)[0] in settings.LOCAL_HOSTS
+            if is_local and meta.get("HTTP_ORIGIN") == f"http://{host}":
+                meta["HTTP_ORIGIN"] = f"https://{host}"
+        return get_response(request)
+
+    return handle
+
+
+def limit_size(get_response: Handler) -> Handler:
+    """Before the body is read: the check of a form's token would store any upload first."""
+
+    def handle(request: HttpRequest) -> HttpResponse:
+        length = request.META.get("CONTENT_LENGTH") or "0"
+        size = int(length) if length.isascii() and length.isdecimal() and len(length) < 19 else None
+        if size is not None and size <= MAX_ANONYMOUS_BYTES:
+            return get_response(request)
+        if not request.user.is_authenticated:
+            advice = "This request is too large. If it is an upload, sign in again first."
+        elif size is None or size > MAX_UPLOAD_BYTES:
+            advice = "An upload can have up to 20 GB."
+        else:
+            return get_response(request)
+        return HttpResponse(advice, "text/plain; charset=utf-8", status=413)
+
+    return handle
+
+
+class Allowance:
+    """Each key may act ``at_once`` times, and gets that many back over ``seconds``.
+
+    It is counted in each web process, so that a flood costs the database nothing.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._lock = seconds, threading.Lock()
+        self._full_at: dict[str, float] = {}
+
+    def take(self, key: str, at_once: int) -> bool:
+        with self._lock:
+            now = time.monotonic()
+            full_at = max(self._full_at.get(key, now), now) + self._seconds / at_once
+            if full_at - now > self._seconds + 1e-6:
+                return False
+            self._full_at.pop(key, None)
+            self._full_at[key] = full_at
+            if len(self._full_at) > _MOST_REMEMBERED:
+                del self._full_at[next(iter(self._full_at))]
+            return True
