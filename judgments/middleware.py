@@ -18,7 +18,10 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 def client_address(request: HttpRequest) -> str:
     """Only the entries that our own proxies added can be believed. An IPv6 /64 is one address."""
-    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META["REMOTE_ADDR"]]
+    hops = [
+        *request.META.get("HTTP_X_FORWARDED_FOR", "").split(","),
+        request.META.get("REMOTE_ADDR", ""),
+    ]
     for hop in hops[-1 - settings.PROXIES :]:
         try:
             address = ipaddress.ip_address(hop.strip())

@@ -1,6 +1,6 @@
 """Small pieces of English for notices and errors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def counted(number: int, noun: str) -> str:
@@ -28,3 +28,7 @@ def listed(values: Iterable[object], most: int = 12, *, quote: bool = True) -> s
     if len(names) < 2:
         return names[0] if names else "none"
     return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def describe_subset(where: Mapping[str, Iterable[str]]) -> list[str]:
+    return [f"Only {listed(kept)} of {quoted(name)} is analysed." for name, kept in where.items()]

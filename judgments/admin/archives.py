@@ -27,8 +27,8 @@ class ArchiveForm(forms.Form):
         ),
     )
     free_text = tick(
-        "Include comments and other free text",
-        "People may have named themselves there. Read it before you share the archive.",
+        "Include comments, typed answers and your reasons for exclusions",
+        "Free text can name people. Read it before you share the archive.",
     )
 
 

@@ -12,6 +12,7 @@ from judgments.cli.options import column_values, comma_list, tell
 from judgments.cli.output import present
 from judgments.cli.reading import reads_results
 from sayso.analyses.options import DEFAULT_REPLICATES, METHODS, Inference
+from sayso.wording import describe_subset
 
 _DEFAULTS = asdict(Inference()) | {"sample": "usable"}
 
@@ -99,7 +100,8 @@ def analyze(
     else:
         trials = sayso.read_results(files, **reading)
         analysis = sayso.analyze(trials, **given)
-        chapters = [Chapter(analysis, trials=trials, options=given)]
+        told = describe_subset(reading["where"])
+        chapters = [Chapter(analysis, "", told, trials, given, {"subset": told})]
         tell(analysis.notices)
         if not (signal or analysis.choices):
             tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])

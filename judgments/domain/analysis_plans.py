@@ -11,7 +11,7 @@ from judgments.domain.questionnaire import questions_of
 from judgments.domain.sets import SET_COLUMN, MaterialSet, sets_of
 from judgments.models import Dataset, Study
 from sayso.io.columns import BACKGROUND
-from sayso.wording import listed, quoted
+from sayso.wording import describe_subset, listed, quoted
 
 # Studies that differ in one of these asked something else, and are not pooled.
 _ASKED = (
@@ -87,7 +87,7 @@ def offered_levels(studies: Sequence[Study], datasets: Sequence[Dataset]) -> dic
 
 def changed(plan: Plan, changes: Mapping[str, Any], levels: Mapping[str, Sequence[str]]) -> Plan:
     """With a researcher's own contrast, groups, subset and methods, as far as its columns allow."""
-    options, remarks = dict(plan["options"]), list(plan["remarks"])
+    options = dict(plan["options"])
     if "signal" in changes and all(name in levels for name in changes["signal"]):
         options = {name: v for name, v in options.items() if name not in ("signal", "noise")}
         options |= {side: changes[side] for side in ("signal", "noise") if changes[side]}
@@ -98,11 +98,10 @@ def changed(plan: Plan, changes: Mapping[str, Any], levels: Mapping[str, Sequenc
     )
     options["by"] = [name for name in by if name not in options.get("signal", {})]
     subset = {name: kept for name, kept in changes.get("where", {}).items() if name in levels}
-    remarks += [
-        f"Only {listed(kept)} of {quoted(name)} is analysed." for name, kept in subset.items()
-    ]
+    told = describe_subset(subset)
     options |= changes.get("methods", {})
-    return plan | {"options": options, "where": plan["where"] | subset, "remarks": remarks}
+    said = {"remarks": plan["remarks"] + told, "facts": plan["facts"] | {"subset": told}}
+    return plan | said | {"options": options, "where": plan["where"] | subset}
 
 
 def analysis_options(study: Study, materials: MaterialSet) -> dict[str, Any]:

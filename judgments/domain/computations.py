@@ -68,10 +68,11 @@ def fit_model(job: Job, report_progress: Progress) -> None:
         if job.options["set"] >= len(sets):
             raise InputError("These materials are no longer in the study.")
         where = rows_of_set(job.study, sets[job.options["set"]], simulated)
-        trials = trial_table([job.study], simulated=simulated, where=where)
+        trials, task = trial_table([job.study], simulated=simulated, where=where), None
     else:
-        trials = imported_trials(ImportedResults.objects.get(dataset__jobs=job))
-    model = sayso.fit(trials, **job.options["fit"], progress=_counting(report_progress))
+        results = ImportedResults.objects.get(dataset__jobs=job)
+        trials, task = imported_trials(results), results.analysis.get("task")
+    model = sayso.fit(trials, **job.options["fit"], task=task, progress=_counting(report_progress))
     store_one(job, model)
 
 

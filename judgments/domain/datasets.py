@@ -15,6 +15,7 @@ from sayso.io.export import csv_lines
 if TYPE_CHECKING:
     from sayso import Materials
 
+WITHHELD = "[withheld-"  # How the stand-in for a sentence starts, in an archive.
 _MOST_CLASSES = 12
 
 M = TypeVar("M", bound=Model)

@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from judgments.domain import wording
 from judgments.domain.batches import prepare_coverage
-from judgments.domain.datasets import copy_dataset
+from judgments.domain.datasets import WITHHELD, copy_dataset
 from judgments.domain.dealing import deal_lists
 from judgments.domain.exclusions import apply_rules
 from judgments.domain.jobs import delete_jobs
@@ -205,6 +205,9 @@ def publish_study(study: Study) -> None:
     study = lock_study(study)
     if study.is_draft and (problems := find_problems(study)):
         raise InputError("The study cannot be published yet.", problems)
+    shown = Stimulus.objects.filter(item__dataset__in=[each.dataset for each in sets_of(study)])
+    if shown.filter(text__startswith=WITHHELD, is_dropped=False).exists():
+        raise InputError("The archive withheld these sentences. Put the real ones in, in a copy.")
     if study.has_batches:
         prepare_coverage(study, Participation.Kind.REAL)  # Or the first to arrive would wait.
     study.state = Study.State.PUBLISHED

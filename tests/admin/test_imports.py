@@ -3,6 +3,7 @@ import os
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from judgments.domain.tidying import tidy
 from judgments.domain.uploads import hold_files
 from judgments.jobs.worker import run_next_job
 from judgments.models import Dataset, Stimulus
@@ -86,6 +87,7 @@ def test_abandoned_uploads_are_deleted_after_a_day(project, waiting):
     (old,) = waiting()
     os.utime(old, (0, 0))
     hold_files([SimpleUploadedFile("b", b"b")])
+    tidy()
 
     assert [path.read_bytes() for path in waiting()] == [b"b"]
 

@@ -1,6 +1,7 @@
 import hashlib
 import io
 import json
+import re
 import zipfile
 
 import pandas as pd
@@ -65,6 +66,7 @@ def study(project, settings):
     record_judgment(sittings[4].token, Answer(1, 1, 2))
     background = {"hand": "left", "town": "Ulm", "panel": "panel-007"}
     Profile.objects.update(background=background, comment="Fun! I am panel-007, ann@example.org")
+    study.refresh_from_db()
     settings.PUBLIC_URL = "https://sayso.example.org"
     offer = create_recruitment(study, "prolific_link", author=User(username="ed"), settings={})
     offer.submissions.create(participation=sittings[0], worker=WORKER, key="k", status="approved")
@@ -142,8 +144,9 @@ def test_nothing_secret_or_personal_is_in_it(study, no_report):
     )
 
     assert [secret for secret in secrets if secret in usual + with_text] == []
-    assert ("Ulm" in usual, "Fun!" in usual) == (False, False)
+    assert [words in usual for words in ("Ulm", "Fun!", "Asleep")] == [False] * 3
     assert "Ulm" in with_text
+    assert "Asleep" in with_text
     assert "Fun! I am [removed], [removed]" in with_text
 
 
@@ -158,8 +161,33 @@ def test_withheld_sentences_are_nowhere_and_the_statistics_hold(study):
     assert again.sentences["words"].tolist() == whole.sentences["words"].tolist()
 
 
+def test_regions_and_options_are_withheld_too_and_the_stand_ins_cannot_be_shown(project, no_report):
+    rows = [
+        f"{n},{x},Zebra{n} eats {x}.,Zebra{n},Who?,Zebra{n} | Quokka,zebra{n}"
+        for n in range(20)
+        for x in "ab"
+    ]
+    dataset = make_dataset(
+        project, "\n".join(["item,x,text,r1,question,options,answer", *rows]).encode()
+    )
+    study = make_study(dataset=dataset, likert=7)
+    finish(enrol(study), lambda _: (4,), option=0)
+
+    content = archived(study, withhold=True)
+
+    assert not re.search(b"(?i)zebra|quokka", b"".join(members(content).values()))
+    marks = [
+        [row["question_correct"] for row in exported(s)]
+        for s in (study, restored(content, slug="twin"))
+    ]
+    assert marks[0] == marks[1]
+    assert set(marks[0]) == {"yes", "no"}
+    with pytest.raises(sayso.InputError, match="withheld these sentences"):
+        publish_study(restored(content, blank=True))
+
+
 def test_a_restored_study_is_closed_with_new_keys_and_a_blank_one_is_a_draft(study, no_report):
-    content = archived(study)
+    content = archived(study, free_text=True)
 
     twin, blank = restored(content, slug="twin"), restored(content, blank=True)
 

@@ -19,7 +19,9 @@ class Design:
 
     task: str
     factors: dict[str, list[str]]
+    targets: int
     fillers: int
+    filler_conditions: list[str]
     answers_each: tuple[int, int] | None
     lists: dict[str, int]
     arrived: int
@@ -31,7 +33,7 @@ def describe_design(everything: pd.DataFrame, chosen: Selection, task: str) -> D
     trials, tested = chosen.trials, chosen.tested(chosen.trials)
     each = trials["participant"].value_counts()
     levels = {name: tested[column].dropna().unique() for name, column in chosen.factors.items()}
-    excluded = {}
+    excluded, is_filler = {}, has_role(trials, "filler")
     if chosen.sample.excluded and {"excluded", "exclusion_reason"} <= {*everything}:
         rows = everything[everything["excluded"] == "yes"].drop_duplicates("participant")
         excluded = dict(zip(rows["participant"], rows["exclusion_reason"].fillna(""), strict=True))
@@ -40,7 +42,9 @@ def describe_design(everything: pd.DataFrame, chosen: Selection, task: str) -> D
     return Design(
         task=str(trials["study_task"].dropna().iloc[0]) if is_ours else task,
         factors={n: sorted(map(str, own)) for n, own in levels.items() if len(own) <= _MOST_LEVELS},
-        fillers=trials.loc[has_role(trials, "filler"), "item"].nunique(),
+        targets=trials.loc[~is_filler, "item"].nunique(),
+        fillers=trials.loc[is_filler, "item"].nunique(),
+        filler_conditions=sorted(set(trials["condition"].dropna()) - set(tested["condition"])),
         answers_each=(int(each.min()), int(each.max())) if len(each) else None,
         lists=_lists(everything, trials),
         arrived=everything["participant"].nunique(),

@@ -18,6 +18,7 @@ from sayso.analyses.rater_filter import filter_raters as filtered
 from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
 from sayso.analyses.sample import Sample
 from sayso.analyses.selection import (
+    TASKS,
     Columns,
     Contrast,
     Group,
@@ -25,6 +26,7 @@ from sayso.analyses.selection import (
     score,
     select_trials,
     split,
+    task_of_export,
 )
 from sayso.analyses.sentences import Correlation
 from sayso.design.proposal import propose_formula
@@ -37,9 +39,7 @@ from sayso.stats.gradience import Gradience, measure_gradience
 from sayso.stats.ordinal.model import OrdinalModel
 from sayso.stats.sdt.results import Comparison, Comparisons, Detection, Individual
 from sayso.stats.statistic import Statistic
-from sayso.wording import listed
 
-TASKS = ("rating", "magnitude", "forced-choice")
 _MOST_NOISES = 12
 
 
@@ -275,7 +275,15 @@ def analyze(
         process=describe_process(
             chosen, answers, inference.resampling, are_ratios=task == "magnitude"
         ),
-        model=fit(trials, formula, coding="sum", baseline=baseline, sample=sample)
+        model=fit(
+            trials,
+            formula,
+            coding="sum",
+            baseline=baseline,
+            sample=sample,
+            task=task,
+            points=points,
+        )
         if formula
         else None,
         sample=chosen.sample,
@@ -285,17 +293,6 @@ def analyze(
         simulated=chosen.is_simulated,
         notices=tuple(dict.fromkeys(chosen.notices)),
     )
-
-
-def task_of_export(trials: pd.DataFrame) -> str:
-    named = set(trials["study_task"].dropna().unique()) if "study_task" in trials else set()
-    kinds = {task if task in TASKS else "rating" for task in named} or {"rating"}
-    if len(kinds) > 1:
-        raise InputError(
-            f"The tasks {listed(sorted(named))} cannot be analysed together. "
-            "Choose one with --where study_task=NAME."
-        )
-    return kinds.pop()
 
 
 def _baselines(

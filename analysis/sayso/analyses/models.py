@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from sayso.analyses.options import check_choice
-from sayso.analyses.selection import leave_out, score, select_trials
+from sayso.analyses.ratings import magnitudes, with_logs
+from sayso.analyses.selection import leave_out, score, select_trials, task_of_export
 from sayso.design.proposal import RATING, spell
 from sayso.errors import InputError
 from sayso.io.cells import as_number, each_distinct, matching
@@ -35,6 +36,8 @@ def fit(
     coding: str = "treatment",
     baseline: Mapping[str, Values] | None = None,
     sample: str = "usable",
+    task: str | None = None,
+    points: int | None = None,
     progress: Callable[[], None] = lambda: None,
 ) -> OrdinalModel:
     """Fit a cumulative link model, as R's ``ordinal::clm`` and ``clmm`` do.
@@ -53,8 +56,8 @@ def fit(
     coding
         ``treatment`` compares each level with the first in alphabetical order, or with its
         ``baseline``. ``sum`` compares each but the last with the mean.
-    sample
-        Whose answers in a study's export are fitted, as in `analyze`.
+    sample, task, points
+        Whose answers are fitted, and the scale that ``rating`` stands for, as in `analyze`.
     progress
         Called at each step of the optimiser; it may raise to cancel the fit.
 
@@ -81,7 +84,8 @@ def fit(
     chosen = select_trials(
         trials, uses_confidence=outcome is None, predictors=[*column.values()], sample=sample
     )
-    notices = chosen.notices
+    is_magnitude = outcome is None and (task or task_of_export(trials)) == "magnitude"
+    chosen, notices = with_logs(chosen) if is_magnitude else chosen, chosen.notices
     if chosen.scale_columns:
         raise InputError(f"Choose one scale of {listed(chosen.scale_columns)} with --where.")
     rows = chosen.tested(chosen.trials)
@@ -96,7 +100,9 @@ def fit(
 
     model = fit_ordinal(
         parsed,
-        _response(rows, outcome, notices),
+        _response(rows, outcome)
+        if outcome
+        else _own_scale(chosen.trials, rows, is_magnitude, points, notices),
         {
             v: _predictor(v, rows[column[v]], first.get(column[v]), notices)
             for v in parsed.predictors
@@ -130,16 +136,28 @@ def _outcome_column(trials: pd.DataFrame, name: str) -> str | None:
         return None
 
 
-def _response(rows: pd.DataFrame, column: str | None, notices: list[str]) -> Factor:
-    if column is None:
-        scores = score(rows, None)
-        notices.append(f"“{RATING}” is the analysis's scale. {scores.scale.description}")
-        values = pd.Series(np.array(scores.scale.values)[scores.points])
-    else:
-        values = _numbers(rows[column])
-        if values is None and not rows[column].isin(["no", "yes"]).all():
-            raise InputError(f"The response {quoted(column)} must hold numbers, or yes and no.")
-        values = rows[column] if values is None else values
+def _own_scale(
+    trials: pd.DataFrame,
+    rows: pd.DataFrame,
+    is_magnitude: bool,
+    points: int | None,
+    notices: list[str],
+) -> Factor:
+    """From all of ``trials``, as in the rest of the analysis, though only ``rows`` are fitted."""
+    scores = magnitudes(trials, []).scores if is_magnitude else score(trials, points)
+    notices.append(f"“{RATING}” is the analysis's scale. {scores.scale.description}")
+    values = pd.Series(np.array(scores.scale.values)[scores.points], trials.index)
+    return _ordered(values.loc[rows.index])
+
+
+def _response(rows: pd.DataFrame, column: str) -> Factor:
+    values = _numbers(rows[column])
+    if values is None and not rows[column].isin(["no", "yes"]).all():
+        raise InputError(f"The response {quoted(column)} must hold numbers, or yes and no.")
+    return _ordered(rows[column] if values is None else values)
+
+
+def _ordered(values: pd.Series) -> Factor:
     response = _factor(values)
     if not 2 <= len(response.levels) <= MAX_LEVELS:
         raise InputError(

@@ -17,6 +17,7 @@ from sayso.stats.sampling import ITEM, PARTICIPANT
 from sayso.stats.scale import Scores, score_trials
 from sayso.wording import counted, listed, quoted
 
+TASKS = ("rating", "magnitude", "forced-choice")
 MAX_GROUPS = 200
 _ROLE_COLUMNS = ("role", "type", "itemtype", "stimulustype", "sentencetype", "trialtype")
 _ROLES = {"filler": ["filler", "fillers"], "practice": ["practice", "training"], "check": ["check"]}
@@ -152,6 +153,17 @@ def select_trials(
         people,
         timeouts,
     )
+
+
+def task_of_export(trials: pd.DataFrame) -> str:
+    named = set(trials["study_task"].dropna().unique()) if "study_task" in trials else set()
+    kinds = {task if task in TASKS else "rating" for task in named} or {"rating"}
+    if len(kinds) > 1:
+        raise InputError(
+            f"The tasks {listed(sorted(named))} cannot be analysed together. "
+            "Choose one with --where study_task=NAME."
+        )
+    return kinds.pop()
 
 
 def score(trials: pd.DataFrame, points: int | None) -> Scores:

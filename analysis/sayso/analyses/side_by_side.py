@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from sayso.analyses.detection import Groups
-from sayso.analyses.full import TASKS, task_of_export
 from sayso.analyses.options import Inference, check_choice
 from sayso.analyses.ratings import Ratings, magnitudes, plain_ratings, with_logs
-from sayso.analyses.selection import Group, Selection, score, select_trials
+from sayso.analyses.selection import TASKS, Group, Selection, score, select_trials, task_of_export
 from sayso.analyses.sentences import Correlation, correlate, describe_ratings, sentence_table
 from sayso.errors import InputError
 from sayso.io.files import Source

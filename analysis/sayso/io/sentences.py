@@ -5,8 +5,8 @@ import re
 from sayso.errors import InputError
 from sayso.io.columns import find_column, recognise
 from sayso.io.export import is_own_export, unguard
-from sayso.io.files import MEGABYTE, Source, load, open_documents
-from sayso.io.table import lines_of, read_table
+from sayso.io.files import MEGABYTE, Document, Source, load, open_documents
+from sayso.io.table import has_columns, lines_of, read_table
 from sayso.wording import listed
 
 MAX_BYTES = 100 * MEGABYTE
@@ -23,11 +23,23 @@ def read_sentence_list(
     lines = list(filter(None, lines))
     if not (lines or (documents and documents[0].grid)):
         raise InputError(f"{file.name} has no sentences.")
-    titles = [title.strip('" ') for title in re.split(r"[\t,;]", lines[0])] if lines else []
-    if lines and not (column or recognise(titles, "text") or file.name.lower().endswith(_TABLES)):
+    if lines and not (
+        column or file.name.lower().endswith(_TABLES) or _has_header(lines, documents[0])
+    ):
         return lines
     cells = read_table(documents[0]).cells
     found = find_column(cells, column) if column else recognise(cells, "text")
     if found is None:
         raise InputError(f"Name the column of sentences with --text. There are {listed(cells)}.")
     return list((unguard(cells) if is_own_export(list(cells)) else cells)[found])
+
+
+def _has_header(lines: list[str], document: Document) -> bool:
+    """A sentence may begin “Text, call or write”, but has spaces after its commas."""
+    titles = [title.strip('"') for title in re.split(r"[\t,;]", lines[0])]
+    is_typed = any(title != title.strip() for title in titles)
+    return (
+        bool(recognise(titles, "text"))
+        and not is_typed
+        and (len(titles) == 1 or has_columns(document))
+    )

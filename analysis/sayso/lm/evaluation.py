@@ -102,6 +102,11 @@ def evaluate_models(
     for name, model in zip(distinct_names(loaded), loaded, strict=True):
         tables.append(table := model.score(texts, progress=progress))
         fits.append(fit := _fit(name, model, table, targets, measure))
+        if fit.measure != (measure or DEFAULT_MEASURE) and len(fit.measures) > 1:
+            notices.append(
+                f"{quoted(name)} lacks {measure or DEFAULT_MEASURE}, so {quoted(fit.measure)} "
+                "stands for it."
+            )
         columns.append(table[list(fit.measures)].add_prefix(f"{name}: "))
         main[name] = table[fit.measure].to_numpy(float)
     sentences, found, regressor = pd.concat(columns, axis=1), None, None
@@ -138,7 +143,10 @@ def distinct_names(models: Sequence[LanguageModel]) -> list[str]:
 
 
 def standing_measure(offered: Sequence[str], wanted: str | None) -> str:
-    return next((m for m in (wanted, DEFAULT_MEASURE, "slor") if m and m in offered), offered[0])
+    return next(
+        (m for m in (wanted, DEFAULT_MEASURE, "slor", "score", "Score") if m and m in offered),
+        offered[0],
+    )
 
 
 def _auc(scores: Floats, targets: Targets) -> Statistic:

@@ -17,7 +17,7 @@ REGRESSION = "Regression"
 class ModelFit:
     """``measures`` has each one's r with the mean ratings, and ``auc`` its area under the ROC.
 
-    ``measure`` was fixed beforehand to stand for the model. ``unscored`` pairs a sentence with why.
+    ``measure`` stands for the model in tests. ``unscored`` pairs a sentence with why.
     """
 
     name: str

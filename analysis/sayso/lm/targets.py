@@ -8,10 +8,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from sayso.analyses.full import TASKS, task_of_export
 from sayso.analyses.options import check_choice
 from sayso.analyses.ratings import magnitudes, plain_ratings, with_logs
-from sayso.analyses.selection import score, select_trials
+from sayso.analyses.selection import TASKS, score, select_trials, task_of_export
 from sayso.analyses.sentences import describe_ratings, sentence_table
 from sayso.errors import InputError
 from sayso.io.cells import matching

@@ -30,8 +30,8 @@ def design_section(analysis: Analysis, notices: Sequence[str]) -> Section:
         "Collected": design.dates and span(design.dates),
         **{f"Factor: {name}": ", ".join(levels) for name, levels in design.factors.items()},
         "Conditions": len(analysis.conditions) > 1 and len(analysis.conditions),
-        "Items": n.items
-        and f"{n.items:,}" + f", of which {design.fillers:,} fillers" * bool(design.fillers),
+        "Items": design.targets,
+        "Fillers": design.fillers,
         "Answers analysed": n.trials,
         "Answers per participant": design.answers_each and span(design.answers_each),
         "Participants who answered": sample.left_out and design.arrived,

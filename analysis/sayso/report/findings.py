@@ -62,14 +62,26 @@ def _detection(analysis: Analysis) -> Iterator[str]:
         )
         return f"{d}, AUC = {result.auc:.2f}"
 
-    above = [r for r in results if (r.auc.low or _value(r.auc)) > 0.5]
-    below = [r for r in results if (r.auc.high or _value(r.auc)) < 0.5]
+    above = [r for r in results if r.auc.low is not None and r.auc.low > 0.5]
+    below = [r for r in results if r.auc.high is not None and r.auc.high < 0.5]
+    if untested := [r for r in results if r.auc.low is None]:
+        for result in untested[:_MOST_NAMED]:
+            yield (
+                f"For {signal} against {noise}{_where(result.group)}, the AUC was "
+                f"{result.auc:.2f}; "
+                "these data give it no interval."
+            )
+        if not (results := [r for r in results if r.auc.low is not None]):
+            return
     if len(results) == 1:
         told = "told" if above else "did not reliably tell"
         if below:
             yield f"Below chance: people preferred {noise} to {signal} ({figures(results[0])})."
         else:
-            yield f"People {told} {signal} from {noise}: {figures(results[0])}."
+            yield (
+                f"People {told} {signal} from {noise}{_where(results[0].group)}: "
+                f"{figures(results[0])}."
+            )
         return
     share = (
         f"all {len(results)}"
@@ -116,12 +128,14 @@ def _differences(analysis: Analysis) -> Iterator[str]:
 
 
 def _conditions(analysis: Analysis) -> Iterator[str]:
-    own = [c for c in analysis.conditions if not c.condition.startswith("filler")]
+    fillers = analysis.design.filler_conditions
+    own = [c for c in analysis.conditions if c.condition not in fillers]
     if len(own) > 1 and len({c.scale.labels for c in own}) == 1:
         kind = "mean" if own[0].log.estimate is None else "log"
         low, *_, high = sorted(own, key=lambda c: _value(getattr(c, kind)))
         yield (
-            f"Mean {'ratings' if kind == 'mean' else 'log estimates'} ran from "
+            "Mean "
+            f"{'ratings' if kind == 'mean' else 'log estimates'}{', fillers apart,' * bool(fillers)} ran from "
             f"{getattr(low, kind):.2f} for {quoted(low.condition)} to "
             f"{getattr(high, kind):.2f} for "
             f"{quoted(high.condition)}."
@@ -186,7 +200,7 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
     if agreed:
         low, high = (f"{r.one_vs_rest:.2f}{_where(r.group)}" for r in (agreed[0], agreed[-1]))
         figures = f"at r = {high}" if len(agreed) == 1 else f"from r = {low} to {high}"
-        yield f"One person’s rating of a sentence correlated with the others’ mean {figures}."
+        yield f"A single rating of a sentence correlated with the others’ mean {figures}."
     if tested := [(r, r.two_classes) for r in results if r.two_classes]:
         graded = sum(classes.p < 0.05 for _, classes in tested)
         if len(tested) > 1:
@@ -205,6 +219,9 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
 
 def evaluation_findings(result: Evaluation) -> Iterator[str]:
     name, measure, r = leader(result)
+    if r.estimate is None:
+        yield "No correlation can be computed, since the scores or the ratings do not vary."
+        return
     several = len(result.models) > 1 or result.regression
     who = f"The best predictor, {quoted(name)}," if several else quoted(name)
     people = f" One person reached {result.ceiling:.2f}." if result.ceiling.estimate else ""
@@ -212,12 +229,20 @@ def evaluation_findings(result: Evaluation) -> Iterator[str]:
     yield f"{who} correlated with the sentences’ mean ratings at r = {r:.2f}{by}.{people}"
 
 
+def evaluation_warnings(result: Evaluation) -> Iterator[str]:
+    if backwards := [fit.name for fit in result.models if (fit.r.high or fit.r.estimate or 0) < 0]:
+        yield (
+            f"The scores of {listed(backwards)} fall as ratings rise. Higher is taken to mean more "
+            "acceptable, so surprisals and perplexities need their sign reversed."
+        )
+
+
 def analysis_warnings(analysis: Analysis) -> Iterator[str]:
     n, design, scarce = analysis.n, analysis.design, []
     if n.participants and n.participants < _FEW_PARTICIPANTS:
         scarce.append(counted(n.participants, "participant"))
-    if n.items and n.items - design.fillers < _FEW_ITEMS and n.items > design.fillers:
-        scarce.append(counted(n.items - design.fillers, "target item"))
+    if 0 < design.targets < _FEW_ITEMS:
+        scarce.append(counted(design.targets, "target item"))
     if fewest := min((min(r.n_signal, r.n_noise) for r in analysis.sdt), default=0):
         scarce += [f"{counted(fewest, 'trial')} on one side of a contrast"] * (fewest < _FEW_TRIALS)
     if scarce:

@@ -85,9 +85,8 @@ def _paragraphs(result: Evaluation) -> Iterator[str]:
         text += " “One person” is the human figure: one rating against the mean of the others."
     if result.labels:
         text += f" The AUC is how well the score tells {result.labels}; 0.5 is chance."
-    yield text + (
-        " The first table’s measure was fixed beforehand; the best of many is a little flattered."
-        * (len(result.measures) > 1)
+    yield text + " A measure that is picked as the best of many is a little flattered." * (
+        len(result.measures) > 1
     )
     if own := result.regression:
         how = (

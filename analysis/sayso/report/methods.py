@@ -82,11 +82,16 @@ def _collection(analysis: Analysis, facts: Mapping[str, Sequence[str]]) -> Itera
     if analysis.simulated:
         yield "The participants were simulated."
     if n.items:
-        fillers = f" and {counted(design.fillers, 'filler')}" * bool(design.fillers)
-        targets = counted(n.items - design.fillers, "item") + fillers
-        factors = [f"{name} ({len(levels)} levels)" for name, levels in design.factors.items()]
+        counts = {"item": design.targets, "filler": design.fillers}
+        targets = listed(
+            (counted(count, noun) for noun, count in counts.items() if count), quote=False
+        )
+        factors = [
+            f"{name} ({len(own)} levels)" for name, own in design.factors.items() if len(own) > 1
+        ]
         varying = f", with the factor{'s' * (len(factors) > 1)} {listed(factors, quote=False)}"
-        yield f"The materials were {targets}{varying * bool(factors)}."
+        yield f"The analysed materials were {targets}{varying * bool(factors)}."
+    yield from facts.get("subset", [])
     yield from facts.get("materials", [])
     if design.task in TASKS:
         yield f"Each trial asked for {TASKS[design.task]}."
@@ -119,9 +124,10 @@ def _collection(analysis: Analysis, facts: Mapping[str, Sequence[str]]) -> Itera
 def _statistics(analysis: Analysis) -> Iterator[str]:
     inference, contrast = analysis.inference, analysis.contrast
     if analysis.design.task == "magnitude":
-        yield (
-            "Magnitude estimates were logged, and z-scored within participants (Bard et al. 1996)."
+        within = ", and z-scored within participants" * any(
+            c.z.estimate is not None for c in analysis.conditions
         )
+        yield f"Magnitude estimates (Bard et al. 1996) were logged{within}."
     if analysis.sdt and contrast:
         groups = listed(analysis.sdt[0].group, quote=False)
         yield (
@@ -145,7 +151,7 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
             text = text.replace(plain, cited)
         yield f"The {text}" if text.startswith("95%") else text
     if analysis.sdt:
-        yield f"Those of signal detection rest on {inference.replicates:,} resamples."
+        yield f"The bootstrap for signal detection took {inference.replicates:,} resamples."
     if len(analysis.comparisons) and inference.holm:
         yield "The p-values of pairs of groups were adjusted by Holm’s method (Holm 1979)."
     if analysis.interactions:
@@ -171,12 +177,14 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
 
 
 def evaluation_methods(result: Evaluation) -> list[str]:
-    measures = listed(dict.fromkeys(title_of(fit.measure) for fit in result.models), quote=False)
+    scored = (
+        f"{quoted(fit.name)} ({fit.n:,} sentences, by {title_of(fit.measure)})"
+        for fit in result.models
+    )
     text = (
-        f"{counted(len(result.sentences), 'sentence').capitalize()} were scored with "
-        f"{listed(fit.name for fit in result.models)}. Log-probabilities were turned into "
-        "acceptability measures (Lau et al. 2015), and correlated with the mean ratings, with "
-        f"jackknife intervals over items. The main measure, {measures}, was fixed beforehand."
+        f"Of {counted(len(result.sentences), 'rated sentence')}, scores came from "
+        f"{listed(scored, quote=False)}. They were correlated with the mean ratings (Lau et al. "
+        "2015), with jackknife intervals over items."
     )
     if result.differences:
         text += " Correlations were compared by Williams’ test (Williams 1959)."

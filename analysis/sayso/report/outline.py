@@ -87,8 +87,13 @@ def _findings(chapter: Chapter, sections: Sequence[Section]) -> Section | None:
             )
         case Evaluation() as result:
             points = list(findings.evaluation_findings(result))
+            warnings += findings.evaluation_warnings(result)
         case SideBySide() as result:
             points = list(findings.gradience_findings(result.gradience))
         case _:
             return None
-    return Section(chapter.title, points=points, notes=chapter.remarks) if points else None
+    return (
+        Section(chapter.title, points=points, warnings=warnings, notes=chapter.remarks)
+        if points
+        else None
+    )

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from judgments.domain.datasets import WITHHELD, target_levels
 from judgments.domain.questionnaire import questions_of
 from judgments.domain.sets import sets_of
-from judgments.models import Profile, Stimulus, Study, Submission
+from judgments.models import Exclusion, Profile, Stimulus, Study, Submission
+from sayso.io.labels import decision
 from sayso.io.materials.cues import cue_column
 from sayso.spacing import count_words
 
@@ -14,6 +16,7 @@ _TELLING = (
     r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[0-9a-f]{24}\b"
     r"|\b(?-i:A(?=[A-Z]*\d)[0-9A-Z]{11,20})\b|/p/[\w-]{20,}"
 )
+_BY_HAND = "Excluded by a researcher."
 _SHORTEST_ID = 4
 _LONGEST_LABEL = 2  # In words. A longer cell may hold a part of the materials.
 
@@ -37,15 +40,17 @@ class Redactor:
         self._numbers = (
             {text: n for n, text in enumerate(dict.fromkeys(texts), start=1)} if withhold else {}
         )
-        self._passages = {study.context_column, study.prompt_column}
-        self._labels = {"flags"}
-        for dataset in datasets:
-            self._passages |= {cue_column(dataset.columns, cue) for cue in ("question", "feedback")}
-            self._labels |= {
-                cue_column(dataset.columns, cue) for cue in ("options", "answer", "expected")
-            }
-            self._labels |= {name for name, _ in dataset.factors}
-        self._labels |= {study.block_column, study.contrast_factor}
+        self._labels, self._classes = (
+            {"flags", study.block_column, study.contrast_factor},
+            set[str](),
+        )
+        self._options = set[str]()
+        for dataset in datasets if withhold else []:
+            self._labels |= {cue_column(dataset.columns, "expected"), *dict(dataset.factors)}
+            self._classes |= set(target_levels(dataset))
+            self._options |= {cue_column(dataset.columns, cue) for cue in ("options", "answer")}
+        by_hand = Exclusion.objects.filter(participation__study=study, rule="")
+        self._by_hand = sorted(set(by_hand.values_list("reason", flat=True)), key=len, reverse=True)
 
     def _ids(self, study: Study) -> Iterable[str]:
         for pair in Submission.objects.filter(recruitment__study=study).values_list(
@@ -60,6 +65,13 @@ class Redactor:
     def typed(self, text: str) -> str:
         """What a person wrote, less anything in it that looks like an ID or an address."""
         return self._telling.sub("[removed]", text)
+
+    def reasons(self, text: str) -> str:
+        """A rule's reason is ours; a researcher's is free text, and may name the person."""
+        if not self._free_text:
+            for reason in filter(None, self._by_hand):
+                text = re.sub(rf"(?<!\S){re.escape(reason)}(?!\S)", _BY_HAND, text)
+        return self.typed(text)
 
     def comment(self, text: str) -> str:
         return self.typed(text) if self._free_text else ""
@@ -77,10 +89,20 @@ class Redactor:
         if not (self.withholds and text):
             return text
         number = self._numbers.setdefault(text, len(self._numbers) + 1)
-        return f"[withheld-{number}]" + " _" * (count_words(text) - 1)
+        return f"{WITHHELD}{number}]" + " _" * (count_words(text) - 1)
+
+    def options(self, cell: str) -> str:
+        """Each option of a question has one stand-in wherever it occurs, so marking still works."""
+        parts = (option.strip() for option in cell.split("|"))
+        hidden = (own if decision(own) else self.sentence(own.casefold()) for own in parts)
+        return " | ".join(hidden) if self.withholds else cell
 
     def level(self, column: str, cell: str) -> str:
+        """Only numbers, factors and short labels of a few classes stay."""
         if not self.withholds or column in self._labels:
             return cell
-        is_passage = column in self._passages or count_words(cell) > _LONGEST_LABEL
-        return self.sentence(cell) if is_passage or cell in self._numbers else cell
+        if column in self._options:
+            return self.options(cell)
+        is_class = column in self._classes and count_words(cell) <= _LONGEST_LABEL
+        is_kept = (is_class and cell not in self._numbers) or re.fullmatch(r"[-+\d.,]*", cell)
+        return cell if is_kept else self.sentence(cell)

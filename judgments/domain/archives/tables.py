@@ -66,10 +66,11 @@ class Tables:
     def _redacted(self, lines: Iterable[str], levels: Sequence[str]) -> Iterator[str]:
         rows, redact = (list(map(unguarded, row)) for row in csv.reader(lines)), self._redact
         header = next(rows)
-        changes: dict[str, Callable[[str], str]] = {"exclusion_reason": redact.typed}
+        changes: dict[str, Callable[[str], str]] = {"exclusion_reason": redact.reasons}
         if redact.withholds:
             changes |= {name: partial(redact.level, name) for name in levels}
             changes |= dict.fromkeys(["text", "second_text"], redact.sentence)
+            changes["question_response"] = redact.options
         places = [
             (header.index(name), cache(change))
             for name, change in changes.items()
@@ -122,9 +123,11 @@ class Tables:
             "participation__number", "position"
         )
         columns = (*contents.TRIAL, *(f"judgment__{name}" for name in contents.JUDGMENT))
+        asked = columns.index("judgment__question_response")
         for number, first, second, *rest in trials.values_list(
             "participation__number", "stimulus", "other", *columns
         ).iterator():
+            rest[asked] = rest[asked] and self._redact.options(rest[asked])
             yield number, self._ids[first], self._ids.get(second), *rest
 
     def _exclusions(self) -> Rows:
@@ -132,6 +135,8 @@ class Tables:
             "participation"
         ):
             values = _values(own, contents.EXCLUSION)
-            values |= {name: self._redact.typed(values[name]) for name in ("reason", "lift_reason")}
+            values["reason"] = self._redact.reasons(own.reason)
+            if own.lifted_by:
+                values["lift_reason"] = self._redact.comment(own.lift_reason)
             values |= {name: values[name] and "a researcher" for name in ("author", "lifted_by")}
             yield own.participation.number, *values.values()

@@ -17,7 +17,7 @@ from judgments.domain.archives import contents
 from judgments.domain.archives.redaction import Redactor
 from judgments.domain.archives.tables import Tables
 from judgments.domain.jobs import stage_reporter, store_result
-from judgments.domain.reports import analysed, reports_of
+from judgments.domain.reports import analysed
 from judgments.domain.snapshot import snapshot
 from judgments.models import Job, Study
 from sayso import InputError
@@ -40,6 +40,7 @@ An archive of a study of sentence judgments, made with Sayso {version} on {date}
 | analysis.json | the options of the analysis |
 | datapackage.json | each file's description and hash, and the versions used |
 
+The report has the usual options, and no language models.
 `sayso analyze ARCHIVE.zip` recomputes the report, and `sayso restore ARCHIVE.zip` loads the study.
 In the CSV files, text that starts with =, +, - or @ has an apostrophe before it.
 """
@@ -88,7 +89,7 @@ def write_archive(
     free_text: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """Its report has the options of the study's latest one."""
+    """Its report follows the study's own contrast, so that a restored copy gives the same."""
     from sayso.report.layout import lay_out
     from sayso.report.methods import versions
 
@@ -101,12 +102,8 @@ def write_archive(
             export = _write_study(
                 writer, Tables(study, simulated=simulated, redactor=redactor), withhold
             )
-            latest = reports_of(study, simulated=simulated).filter(state=Job.State.DONE).last()
             study.reference = redactor.sentence(study.reference)  # The methods quote it.
-            changes = latest.options["changes"] if latest else {}
-            plans = [
-                plan for _, plan in plan_chapters([study], simulated=simulated, changes=changes)
-            ]
+            plans = [plan for _, plan in plan_chapters([study], simulated=simulated, changes={})]
         writer.add_json("analysis.json", plans)
 
         notes = ["The participants are simulated."] * simulated

@@ -11,6 +11,7 @@ from sklearn.svm import SVR
 
 import sayso
 from sayso.io.files import Upload
+from sayso.io.sentences import read_sentence_list
 from sayso.lm import extras, regression
 from sayso.lm.loading import from_stored
 from sayso.lm.progress import silent
@@ -180,3 +181,29 @@ def test_without_the_extras_the_error_says_what_to_install(bigram, monkeypatch, 
     with pytest.raises(sayso.InputError, match=r"pip install '\.\[lm\]'"):
         sayso.train_model("corpus.txt", tmp_path, kind="bhmm")
     assert sayso.evaluate_models(simulated_ratings(), bigram).measures["slor"].estimate > 0.8
+
+
+def test_the_report_says_what_was_scored_by_what_and_warns_of_surprisals():
+    trials = simulated_ratings()
+    scores = -trials.groupby("sentence")["rating"].mean().head(50).rename("score").to_frame()
+
+    result = sayso.evaluate_models(trials, table_of(scores.assign(n=1)[["n", "score"]].to_csv()))
+
+    text = " ".join(repr(result).split())
+    assert "Of 80 rated sentences, scores came from “scores.csv” (50 sentences, by score)" in text
+    assert "lacks word_lp_q2, so “score” stands for it" in text
+    assert "fall as ratings rise" in text
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "Text, call, or email me\nNo, not now, Jo\n",
+            ["Text, call, or email me", "No, not now, Jo"],
+        ),
+        ("id\tsentence\n1\tNo, not now\n", ["No, not now"]),
+    ],
+)
+def test_no_sentence_is_taken_for_a_header(content, expected):
+    assert read_sentence_list(Upload("new.txt", content.encode())) == expected

@@ -215,3 +215,43 @@ def test_the_report_never_overwrites_its_input(tmp_path):
             [chapter], title="", as_json=False, out=tmp_path, inputs=[tmp_path / "data/trials.csv"]
         )
     assert not any(tmp_path.iterdir())
+
+
+def test_findings_go_by_roles_and_claim_nothing_without_an_interval():
+    rows = [
+        (person, item, condition, role, rating)
+        for person in range(4)
+        for item in range(8)
+        for condition, role, rating in [
+            ("filler-gap", "target", 5),
+            ("plain", "target", 3),
+            ("x", "filler", 1),
+        ]
+        if role == "target" or item < 3
+    ]
+    table = pd.DataFrame(rows, columns=["participant", "item", "condition", "role", "rating"])
+
+    found, two = findings(table), findings(table.head(2), signal={"condition": "plain"})
+
+    assert (
+        found.points[0]
+        == "Mean ratings, fillers apart, ran from 3.00 for “plain” to 5.00 for “filler-gap”."
+    )
+    assert "target item" not in found.warnings[0]
+    assert two.points[0].endswith("these data give it no interval.")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", ["magnitude", "rating"])
+def test_r_agrees_on_a_model_of_magnitudes_and_of_separated_answers(tmp_path, task):
+    trials = simulated("a")
+    by_task = {
+        "magnitude": 2 ** trials["response"] * (trials.index // 24 + 1),
+        "rating": (trials["kind"] == "+good") * 6 + 1.0,
+    }
+
+    printed = refit(
+        write(trials.assign(response=by_task[task]), tmp_path, task=task, model="rating ~ kind")
+    )
+
+    assert ("kind1" in printed) == (task == "magnitude")

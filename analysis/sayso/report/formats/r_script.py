@@ -207,10 +207,8 @@ def _model(model: OrdinalModel, trials: pd.DataFrame) -> Iterator[str]:
         *trials,
         *trials.attrs.get("renamed", {}),
     }
-    yield (
-        "m <- data.frame(y = "
-        f"ordered({'s$point' if is_own_scale else f'as_ranks({cells(Variable(formula.response))})'}))"
-    )
+    outcome = "s$point" if is_own_scale else f"as_ranks({cells(Variable(formula.response))})"
+    yield f"m <- data.frame(y = ordered({outcome}))"
     for variable, name in names.items():
         levels = model.levels.get(str(variable))
         if variable in formula.groups:
@@ -238,5 +236,8 @@ def _model(model: OrdinalModel, trials: pd.DataFrame) -> Iterator[str]:
         f'"{model.link}")'
     )
     yield f'check("Log-likelihood", as.numeric(logLik(fit)), {model.log_likelihood!r}, 0.05)'
+    if any("separat" in warning.lower() for warning in model.warnings):
+        yield "# The answers are separated, so the coefficients have no finite values to compare."
+        return
     for place, (name, coefficient) in enumerate(model.coefficients.items(), start=1):
         yield f"check({string(name)}, na.omit(fit$beta)[[{place}]], {coefficient.estimate!r}, 0.01)"
