@@ -121,7 +121,7 @@ def verify(title: str, server: Server, crowd: Crowd) -> None:
         ),
         flush=True,
     )
-    assert not (lost or doubled or crowd.counts["WRONG TRIAL"] or crowd.counts["REFUSED"])
+    assert lost == doubled == crowd.counts["WRONG TRIAL"] == crowd.counts["REFUSED"] == 0
 
 
 def break_everything(database: str) -> None:

@@ -13,7 +13,7 @@ from judgments.cli.installation import load_django
 LANES = ("short", "long", "upkeep")
 BEAT = "beat"
 # Answers come first: a job gets the processor when no participant needs it.
-_NICENESS = {"short": 15, "long": 19}
+_NICENESS = {"short": 5, "long": 10}
 
 
 @contextmanager
@@ -54,7 +54,7 @@ def end_with_parent() -> None:
 
 def _work(role: str) -> None:
     if hasattr(os, "nice"):
-        os.nice(_NICENESS.get(role, 5))
+        os.nice(_NICENESS.get(role, 2))
     end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches us through the parent.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

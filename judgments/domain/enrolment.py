@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max
 from django.utils import timezone
 
@@ -21,11 +21,13 @@ from judgments.models import (
     Stimulus,
     Study,
     Submission,
-    Trial,
 )
 from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
+_PLAN = """
+INSERT INTO judgments_trial (participation_id, position, stimulus_id, other_id, role, block)
+VALUES (%s, %s, %s, %s, %s, %s)"""
 _BARRED = ("excluded", "screened out")
 _PREFIXES = {"real": "p", "simulated": "simulated-", "preview": "preview-"}
 
@@ -53,14 +55,24 @@ class Arrival:
     is_promised: bool = False  # A platform has given them a paid place that we offered.
 
 
-def admitting_lists(study: Study, kind: str, *, is_promised: bool = False) -> list[ListCount]:
+def check_open(study: Study, kind: str) -> None:
+    """As `admitting_lists`, but nobody is counted where there is no quota."""
+    if _places(study, kind, is_promised=False) is not None:
+        admitting_lists(study, kind)
+
+
+def _places(study: Study, kind: str, *, is_promised: bool) -> int | None:
     """Previews are always let in, and dry runs until the study closes; neither needs a place."""
     needs_place = kind == Participation.Kind.REAL and not is_promised
     if needs_place and study.state != Study.State.PUBLISHED:
         raise NotAdmittedError(study.state)
     if kind == Participation.Kind.SIMULATED and study.state == Study.State.CLOSED:
         raise NotAdmittedError(study.state)
-    places = study.places if needs_place else None
+    return study.places if needs_place else None
+
+
+def admitting_lists(study: Study, kind: str, *, is_promised: bool = False) -> list[ListCount]:
+    places = _places(study, kind, is_promised=is_promised)
     if study.has_batches and places is None and len(keys := study.lists.values_list("pk")[:2]) == 1:
         return [ListCount(keys[0][0], 1)]  # Nothing to choose, so nobody needs counting.
     lists = count_lists(study, kind)
@@ -196,17 +208,11 @@ def _store(sitting: Participation, order: list[Slot]) -> None:
         sitting.sitting = 1 + max(numbers, default=0)
     sitting.trial_count = len(order)
     sitting.save()
-    Trial.objects.bulk_create(
-        Trial(
-            participation=sitting,
-            position=position,
-            stimulus_id=slot.stimulus,
-            other_id=slot.other,
-            role=slot.role,
-            block=slot.block,
-        )
-        for position, slot in enumerate(order, start=1)
-    )
+    rows = [
+        (sitting.pk, n, s.stimulus, s.other, str(s.role), s.block) for n, s in enumerate(order, 1)
+    ]
+    with connection.cursor() as cursor:  # Under the study's lock, so without the ORM's delay.
+        cursor.executemany(_PLAN, rows)
     if sitting.study.has_batches:
         count_sitting(sitting.study, sitting.kind, sitting.pk, True)
 

@@ -1,8 +1,10 @@
 """Count who holds a place on each list."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db import connection
+from django.db.models import Q
 from django.utils import timezone
 
 from judgments.models import Participation, Study
@@ -42,14 +44,25 @@ def status_filters() -> dict[str, Q]:
     }
 
 
+# `status_filters` again, in SQL: every arrival counts, and the ORM took 6 ms to write this.
+_COUNT = """
+SELECT l.id, l.number, c.status, c.n FROM judgments_stimuluslist l LEFT JOIN (
+    SELECT stimulus_list_id, COUNT(*) AS n, CASE
+        WHEN stage = 'screened_out' THEN 'screened_out' WHEN is_excluded THEN 'excluded'
+        WHEN finished_at IS NOT NULL THEN 'finished' WHEN expires_at > %s THEN 'active'
+        ELSE 'dropped' END AS status
+    FROM judgments_participation WHERE study_id = %s AND kind = %s GROUP BY 1, 3
+) c ON c.stimulus_list_id = l.id WHERE l.study_id = %s ORDER BY l.number"""
+
+
 def count_lists(study: Study, kind: str) -> list[ListCount]:
-    counters = {name: Count("pk", filter=status) for name, status in status_filters().items()}
-    rows = study.participations.filter(kind=kind).values("stimulus_list").annotate(**counters)
-    counts = {row.pop("stimulus_list"): row for row in map(dict, rows)}
-    return [
-        ListCount(pk, number, **counts.get(pk, {}))
-        for pk, number in study.lists.values_list("pk", "number")
-    ]
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    counts: dict[tuple[int, int], dict[str, int]] = defaultdict(dict)
+    with connection.cursor() as cursor:
+        cursor.execute(_COUNT, [now, study.pk, str(kind), study.pk])
+        for pk, number, status, count in cursor.fetchall():
+            counts[pk, number] |= {status: count} if status else {}
+    return [ListCount(*key, **own) for key, own in counts.items()]
 
 
 def find_surplus(study: Study, kind: str) -> set[int]:

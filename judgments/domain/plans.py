@@ -2,7 +2,7 @@
 
 import random
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from judgments.domain.marking import Marker, asked_about
@@ -13,7 +13,7 @@ from sayso.io.materials.cues import read_cues
 YES_NO = ("no", "yes")
 
 
-@dataclass(slots=True)
+@dataclass
 class Shown:
     """``texts`` and ``sounds`` have an entry for each sentence; ``pause`` indexes the pauses."""
 
@@ -28,7 +28,7 @@ class Shown:
     pause: int | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        filled = {name: value for name, value in asdict(self).items() if value}
+        filled = {name: value for name, value in vars(self).items() if value}
         return filled if self.pause is None else filled | {"pause": self.pause}
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from judgments.domain.enrolment import (
     Arrival,
     NotAdmittedError,
-    admitting_lists,
+    check_open,
     continue_rating,
     enrol_participant,
 )
@@ -68,7 +68,7 @@ def welcome(request: HttpRequest, slug: str) -> HttpResponse:
         if _TICKET.fullmatch(ticket) and consent == "yes":
             sitting = enrol_participant(study, kind=kind, ticket=ticket, arrival=_arrival(request))
             return redirect("participate:task", token=sitting.token)
-        admitting_lists(study, kind)
+        check_open(study, kind)
     except NotAdmittedError as refusal:
         context["text"] = context["w"][refusal.reason]
         return render(request, "participate/unavailable.html", context, status=403)

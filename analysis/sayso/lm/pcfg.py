@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from sayso.errors import InputError
 from sayso.lm.measures import sentence_measures
 from sayso.lm.model import LanguageModel, Row, UnscorableError
 from sayso.lm.progress import Progress
@@ -14,28 +15,42 @@ from sayso.lm.text import tokenise
 from sayso.lm.vocabulary import Vocabulary
 
 MOST_WORDS = 100
+_LANES = 16
 _NEVER = np.float32(-1e30)
 
 
-@njit(cache=True, nogil=True, boundscheck=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _viterbi(leaves: Any, firsts: Any, rules: Any, weights: Any) -> Any:
-    """The best score of each symbol over the whole sentence. Rules go by their left child."""
+    """The best score of each symbol over the whole sentence. Rules go by their left child.
+
+    A span's last word is the innermost index, so one rule is tried for all of them at once.
+    """
     length, symbols = leaves.shape
-    chart = np.full((length, length + 1, symbols), _NEVER)
-    for start in range(length):
-        chart[start, start + 1] = leaves[start]
-    for start in range(length - 2, -1, -1):
+    width = -(-length // _LANES) * _LANES
+    chart = np.empty((length, symbols, width), np.float32)
+    occurs = np.zeros((length, symbols), np.bool_)
+    row = np.empty((symbols, width), np.float32)
+    for start in range(length - 1, -1, -1):
+        row[:] = _NEVER
+        row[:, start] = leaves[start]
         for middle in range(start + 1, length):
+            first = np.uint64(middle // _LANES * _LANES)
             for left in range(symbols):
-                own = chart[start, middle, left]
-                if own <= _NEVER:
+                own = row[left, middle - 1]
+                if own <= _NEVER / 2:
                     continue
-                for end in range(middle + 1, length + 1):
-                    for rule in range(firsts[left], firsts[left + 1]):
-                        score = own + weights[rule] + chart[middle, end, rules[rule, 2]]
-                        if score > chart[start, end, rules[rule, 0]]:
-                            chart[start, end, rules[rule, 0]] = score
-    return chart[0, length]
+                for rule in range(firsts[left], firsts[left + 1]):
+                    parent, right = rules[rule, 0], rules[rule, 2]
+                    if occurs[middle, right]:
+                        base = own + weights[rule]
+                        for last in range(first, np.uint64(width)):
+                            row[parent, last] = max(
+                                row[parent, last], base + chart[middle, right, last]
+                            )
+        chart[start] = row
+        for symbol in range(symbols):
+            occurs[start, symbol] = row[symbol].max() > _NEVER / 2
+    return chart[0, :, length - 1].copy()
 
 
 class Pcfg(LanguageModel):
@@ -48,6 +63,8 @@ class Pcfg(LanguageModel):
         rules, counts, roots, tags, lexicon = (
             self.arrays[name] for name in ("rules", "rule_counts", "roots", "tags", "lexicon")
         )
+        if rules.size and not 0 <= rules.min() <= rules.max() < len(tags):  # numba would not check.
+            raise InputError(f"The model {self.name} is damaged. Copy it again.")
         vocabulary = Vocabulary(self.words, self.arrays["counts"], self.language)
         shares = np.append(0, vocabulary.counts[1:] / vocabulary.counts[1:].sum())
         # One imagined word for each tag, so that any word can have any tag.

@@ -181,7 +181,9 @@ def comparisons_section(comparisons: Comparisons) -> Section:
         header = ["Groups", "Difference", "p", *["p (Holm)"] * adjusted]
         tables.append(
             Table(
-                f"Differences in {name}" if measure != "roc" else name,
+                f"Differences in {name.replace('Partial', 'partial').replace('Slope', 'slope')}"
+                if measure != "roc"
+                else name,
                 header,
                 rows,
                 measure not in main or len(rows) > MOST_PANELS,

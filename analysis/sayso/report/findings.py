@@ -133,13 +133,11 @@ def _conditions(analysis: Analysis) -> Iterator[str]:
     if len(own) > 1 and len({c.scale.labels for c in own}) == 1:
         kind = "mean" if own[0].log.estimate is None else "log"
         low, *_, high = sorted(own, key=lambda c: _value(getattr(c, kind)))
-        yield (
-            "Mean "
-            f"{'ratings' if kind == 'mean' else 'log estimates'}{', fillers apart,' * bool(fillers)} ran from "
-            f"{getattr(low, kind):.2f} for {quoted(low.condition)} to "
-            f"{getattr(high, kind):.2f} for "
-            f"{quoted(high.condition)}."
+        what = ("ratings" if kind == "mean" else "log estimates") + ", fillers apart," * bool(
+            fillers
         )
+        ends = [f"{getattr(c, kind):.2f} for {quoted(c.condition)}" for c in (low, high)]
+        yield f"Mean {what} ran from {ends[0]} to {ends[1]}."
 
 
 def _interactions(analysis: Analysis) -> Iterator[str]:
@@ -204,10 +202,12 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
     if tested := [(r, r.two_classes) for r in results if r.two_classes]:
         graded = sum(classes.p < 0.05 for _, classes in tested)
         if len(tested) > 1:
-            yield (
-                "Two classes of sentence, with rater noise, failed to explain the ratings in "
-                f"{graded or 'none'} of {len(tested)} groups."
+            verb = (
+                f"did not explain the ratings in {graded} of"
+                if graded
+                else "could explain the ratings in all"
             )
+            yield f"Two classes of sentence, with rater noise, {verb} {len(tested)} groups."
         else:
             (result, classes), verb = tested[0], "did not explain" if graded else "could explain"
             yield (

@@ -249,6 +249,6 @@ def way_back(who: Claim | Submission, outcome: str) -> WayBack:
 
 def way_back_from(sitting: Participation) -> WayBack | None:
     """None for someone who came by the study's own link."""
-    submission = Submission.objects.filter(participation=sitting).select_related("recruitment")
+    submission = Submission.objects.filter(participation=sitting.pk).order_by()
     is_out = sitting.stage == Participation.Stage.SCREENED_OUT
     return next((way_back(s, "screened_out" if is_out else "complete") for s in submission), None)

@@ -8,6 +8,7 @@
 #set text(font: ("Libertinus Serif", "DejaVu Serif", "DejaVu Sans"), size: 10.5pt, hyphenate: false)
 #set par(leading: 0.6em, spacing: 0.9em)
 #set list(spacing: 0.75em)
+#show regex("\\[−?[0-9.,%]+, −?[0-9.,%]+\\]|p [=<] [0-9.]+"): box
 #show heading: set block(above: 1.7em, below: 0.8em, sticky: true)
 #show heading.where(level: 1): set text(15pt, accent)
 #show heading.where(level: 2): set text(12.5pt)
