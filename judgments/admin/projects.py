@@ -93,7 +93,8 @@ def project_invite(request: HttpRequest, pk: int) -> HttpResponse:
         found.invitations.filter(key_mark=key.replace("\0", "")).delete()
     elif form.is_valid():
         link = public_link(
-            request, reverse("admin:join", args=[invite(found, **form.cleaned_data)])
+            request,
+            reverse("admin:join", args=[invite(found, researcher(request), **form.cleaned_data)]),
         )
         request.session[f"invitation/{pk}"], address = link, form.cleaned_data["email"]
         body = (

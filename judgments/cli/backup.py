@@ -22,6 +22,8 @@ def backup(
     if file.is_dir():
         file /= f"sayso-backup-{datetime.now(UTC):%Y-%m-%d-%H%M%S}.zip"
     with writing(file) as stream, stages() as progress:
-        write_backup(stream, progress)
+        told = write_backup(stream, progress)
     print(file)
-    tell(["It holds participants’ IDs and the key to stored credentials, so keep it private."])
+    tell(
+        [*told, "It holds participants’ IDs and the key to stored credentials, so keep it private."]
+    )

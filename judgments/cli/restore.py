@@ -31,8 +31,8 @@ def restore(
         from judgments.domain.backups import restore_backup
 
         with stages() as progress:
-            restore_backup(file, progress)
-        tell(["Restored the backup. Jobs and payments carry on as soon as Sayso is started."])
+            held = restore_backup(file, progress)
+        tell([f"Restored {held}. Jobs and payments carry on as soon as Sayso is started."])
         return
     with Package(file, file.name) as package:
         set_up()

@@ -44,7 +44,7 @@ def describe_sign_in(port: int) -> list[str]:
         f"Sign in:   {settings.PUBLIC_URL or f'http://{HOST}:{port}'}/admin/",
     ]
     if password := create_first_administrator():
-        tell(["Note the password down: it is shown only this once."])
+        tell(["Note the password down, as it is not shown again. On a server, change it."])
         return [*lines, f"Username:  {ADMINISTRATOR}", f"Password:  {password}"]
     reset = f"{sys.argv[0]} manage changepassword {ADMINISTRATOR}"
     return [*lines, f"Username:  {ADMINISTRATOR}", f"Forgot the password? Run: {reset}"]

@@ -26,12 +26,13 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from judgments import environment
+from judgments.domain.installation import has_own_key
 from judgments.domain.snapshot import snapshot
-from judgments.domain.tidying import kept_keys
-from judgments.models import Project, User
+from judgments.models import Job, Judgment, KeptModel, Project, Study, User
 from sayso import InputError, __version__
 from sayso.io.package import refusing_damage
 from sayso.lm.progress import Progress
+from sayso.wording import counted
 
 FORMAT_VERSION = 1
 MANIFEST = "backup.json"
@@ -91,8 +92,24 @@ def _copy_tables(source: str, target: str, progress: Progress) -> None:
             cursor.execute(statement)
 
 
-def write_backup(file: IO[bytes], progress: Progress) -> None:
-    """It reads one moment's state, and holds up no answer."""
+def _kept_keys(database: str) -> set[str]:
+    files = Job.objects.using(database).values_list("files", flat=True)
+    models = KeptModel.objects.using(database).exclude(file="").values_list("file", flat=True)
+    return {key for own in files for key in own.values()} | set(models)
+
+
+def _is_empty(database: str) -> bool:
+    return not any(model.objects.using(database).exists() for model in (User, Project))
+
+
+def _contents() -> str:
+    studies, answers = (model.objects.using(_COPY).count() for model in (Study, Judgment))
+    return f"{counted(answers, 'answer')} in {studies:,} {'study' if studies == 1 else 'studies'}"
+
+
+def write_backup(file: IO[bytes], progress: Progress) -> list[str]:
+    """It reads one moment's state, and holds up no answer. Returns what to tell the user."""
+    missing = set()
     with (
         _scratch() as path,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -110,7 +127,12 @@ def write_backup(file: IO[bytes], progress: Progress) -> None:
             _migrate_copy()
             with snapshot():
                 _copy_tables("default", _COPY, progress)
-        keys = sorted(kept_keys(_COPY))
+        same = "Run it with the server’s own --data-dir and SAYSO_ settings."
+        if _is_empty(_COPY):
+            raise InputError(f"There is nothing to back up: this installation is empty. {same}")
+        keys, told = sorted(_kept_keys(_COPY)), [f"Backed up {_contents()}."]
+        if not has_own_key(_COPY):
+            told.append(f"Warning: the secret key is not the database’s own. {same}")
         connections[_COPY].close()  # This moves its log into the file.
         archive.write(path, _DATABASE)
         for done, key in enumerate(keys):
@@ -121,19 +143,22 @@ def write_backup(file: IO[bytes], progress: Progress) -> None:
                     archive.open(f"files/{key}", "w", force_zip64=True) as copy,
                 ):
                     shutil.copyfileobj(own, copy)
-            except FileNotFoundError:  # Someone has deleted it meanwhile.
-                continue
+            except FileNotFoundError:
+                missing.add(key)
+        if missing and (missing := missing & _kept_keys("default")):  # Others were just deleted.
+            told.append(f"Warning: could not find {counted(len(missing), 'stored file')}. {same}")
         archive.writestr(_KEY, settings.SECRET_KEY)
         made = {
             "sayso_version": __version__,
             "created": timezone.now().isoformat(timespec="seconds"),
         }
         archive.writestr(MANIFEST, json.dumps({"format_version": FORMAT_VERSION} | made))
+    return told
 
 
-def restore_backup(source: Path, progress: Progress) -> None:
-    """Into an installation that is still empty."""
-    if User.objects.exists() or Project.objects.exists():
+def restore_backup(source: Path, progress: Progress) -> str:
+    """Into an installation that is still empty. Returns what it held."""
+    if not _is_empty("default"):
         raise InputError(
             "A backup is restored only into an empty installation, and this one has accounts or "
             "projects. Use a new --data-dir, and for PostgreSQL a new database."
@@ -151,6 +176,8 @@ def restore_backup(source: Path, progress: Progress) -> None:
                 if not storages["kept"].exists(key := name.removeprefix("files/")):
                     with archive.open(name) as own:
                         storages["kept"].save(key, File(own))
+        _put_key(secret)  # First: after the data, a crash here could not be made good.
+        held = _contents()
         if connection.vendor == "sqlite":
             connection.ensure_connection()
             with closing(sqlite3.connect(path)) as copy:
@@ -162,8 +189,17 @@ def restore_backup(source: Path, progress: Progress) -> None:
                 raise InputError(
                     f"PostgreSQL refused the data, so none was stored: {error}"
                 ) from error
-    (settings.DATA_DIR / _KEY).touch(0o600)
-    (settings.DATA_DIR / _KEY).write_text(secret)
+    return held
+
+
+def _put_key(secret: str) -> None:
+    """Another key is set aside, since some other database may need it."""
+    path, draft = settings.DATA_DIR / _KEY, settings.DATA_DIR / f"{_KEY}.new"
+    if path.exists() and path.read_text().strip() != secret:
+        shutil.copy2(path, path.with_name(f"{_KEY}.before-{timezone.now():%Y-%m-%d-%H%M%S}"))
+    draft.touch(0o600)
+    draft.write_text(secret)
+    draft.replace(path)
 
 
 def _unpack(archive: zipfile.ZipFile, path: Path, name: str) -> str:

@@ -30,6 +30,14 @@ def workers_are_alive() -> bool:
     return Installation.objects.filter(tended_at__gt=timezone.now() - _MISSED_AFTER).exists()
 
 
+def has_own_key(database: str = "default") -> bool:
+    return (
+        not Installation.objects.using(database)
+        .exclude(key_mark=digest("installation", ""))
+        .exists()
+    )
+
+
 def check_installation() -> Iterator[str]:
     """Raise for what cannot work, and yield a warning for what works in part."""
     try:
@@ -39,8 +47,8 @@ def check_installation() -> Iterator[str]:
             f"Cannot store files: {error}. Check the data folder, or SAYSO_STORAGE_URL and the "
             "SAYSO_S3_ settings."
         ) from error
-    mark = digest("installation", "")
-    if Installation.objects.get_or_create(pk=1, defaults={"key_mark": mark})[0].key_mark != mark:
+    Installation.objects.get_or_create(pk=1, defaults={"key_mark": digest("installation", "")})
+    if not has_own_key():
         yield (
             "The secret key is not the one that this database was first used with, so stored "
             "credentials cannot be read and returning participants are not recognised. Set "

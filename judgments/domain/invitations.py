@@ -18,18 +18,24 @@ logger = logging.getLogger(__name__)
 VALID_DAYS = 7
 
 
-def invite(project: Project, *, role: str, email: str) -> str:
+def invite(project: Project, inviter: User, *, role: str, email: str) -> str:
     """Returns the link's secret."""
     key, expires_at = secrets.token_hex(16), timezone.now() + timedelta(days=VALID_DAYS)
     project.invitations.create(
-        role=role, email=email, key_mark=digest("invitation", key), expires_at=expires_at
+        inviter=inviter,
+        role=role,
+        email=email,
+        key_mark=digest("invitation", key),
+        expires_at=expires_at,
     )
     return key
 
 
 def find_invitation(key: str) -> Invitation | None:
     standing = Invitation.objects.filter(expires_at__gt=timezone.now()).select_related("project")
-    return standing.filter(key_mark=digest("invitation", key)).first()
+    found = standing.filter(key_mark=digest("invitation", key), inviter__is_active=True).first()
+    # It is only as good as its maker's right to invite.
+    return found if found and found.project in Project.objects.owned_by(found.inviter) else None
 
 
 @transaction.atomic

@@ -67,8 +67,8 @@ def claim_job(lane: str | None = None) -> Job | None:
 
 
 def renew_lease(job: Job, *, done: int | None = None) -> None:
-    # Progress shows that the job is no crash loop, so its attempts count afresh.
-    progress = {} if done is None else {"done": done, "attempts": 1}
+    # Getting further than last time shows that the job is no crash loop, so attempts count afresh.
+    progress = {} if done is None else {"done": done} | ({"attempts": 1} if done > job.done else {})
     if not _update_own(job, leased_until=timezone.now() + LEASE, **progress):
         raise LeaseLostError
 

@@ -8,11 +8,11 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.core.files.storage import storages
+from django.core.files.storage import default_storage
 from django.db.models import Q
 from django.utils import timezone
 
-from judgments.models import Installation, Invitation, Job, KeptModel
+from judgments.models import Installation, Invitation, Job
 
 _EVERY = timedelta(hours=1)
 _GRACE = timedelta(days=1)
@@ -25,27 +25,18 @@ def tidy_if_due() -> None:
         tidy()
 
 
-def kept_keys(database: str = "default") -> set[str]:
-    files = Job.objects.using(database).values_list("files", flat=True)
-    models = KeptModel.objects.using(database).exclude(file="").values_list("file", flat=True)
-    return {key for own in files for key in own.values()} | set(models)
-
-
 def tidy() -> None:
     now = timezone.now()
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
     unfinished = list(Job.objects.exclude(state=Job.State.DONE).values_list("options", flat=True))
     awaited = {key for options in unfinished for _, key in options.get("files", [])}
-    for storage, needed in ((storages["default"], awaited), (storages["kept"], kept_keys())):
-        with suppress(FileNotFoundError):
-            for key in set(storage.listdir("")[1]) - needed:
-                # Only names like our own, in case the folder is shared by mistake.
-                if (
-                    re.fullmatch("[0-9a-f]{32}", key)
-                    and storage.get_modified_time(key) < now - _GRACE
-                ):
-                    storage.delete(key)
+    # Never the kept files: a database that is empty by mistake would disown them all.
+    with suppress(FileNotFoundError):
+        for key in set(default_storage.listdir("")[1]) - awaited:
+            is_ours = re.fullmatch("[0-9a-f]{32}", key)
+            if is_ours and default_storage.get_modified_time(key) < now - _GRACE:
+                default_storage.delete(key)
     resumable = {options.get("folder") for options in unfinished}
     for folder in settings.DATA_DIR.glob("checkpoints/*"):
         if (

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from django.db import Error, close_old_connections, connection
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
 
 from judgments.domain import (
     comparisons,
@@ -78,7 +78,7 @@ def run_next_job(lane: str | None = None) -> bool:
     except (InputError, TranslationError) as error:
         logger.info("%s refused its input; its page says why", name)
         jobs.fail_job(job, str(error))
-    except Error:
+    except (OperationalError, InterfaceError):  # An outage. Other errors would only come again.
         raise
     except Exception as error:
         logger.exception("%s failed", name)

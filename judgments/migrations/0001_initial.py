@@ -642,6 +642,14 @@ class Migration(migrations.Migration):
                 ("key_mark", models.CharField(max_length=32, unique=True)),
                 ("expires_at", models.DateTimeField()),
                 (
+                    "inviter",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,

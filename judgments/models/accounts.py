@@ -60,6 +60,7 @@ class Invitation(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
     role = models.CharField(max_length=10, choices=Membership.Role)
+    inviter = models.ForeignKey(User, models.CASCADE, related_name="invitations")
     email = models.EmailField(blank=True)
     key_mark = models.CharField(max_length=32, unique=True)
     expires_at = models.DateTimeField()

@@ -95,3 +95,11 @@ def test_without_mail_only_an_administrator_makes_the_link(admin_client):
 
     user.refresh_from_db()
     assert user.check_password(PASSWORD)
+
+
+def test_an_invitation_ends_with_its_makers_ownership(invite, project):
+    link = link_in(invite(role="owner"))
+
+    project.memberships.update(role="editor")
+
+    assert Client().post(link, ACCOUNT).status_code == 404

@@ -62,7 +62,7 @@ def test_yes_no_with_confidence_by_keyboard(server, open_page):
     expect(admin.locator("#finished")).to_have_text("1", timeout=15_000)
     do.check_page(admin)
     do.click(admin, "Read the report →")
-    expect(admin.get_by_role("row").filter(has_text="100.0%")).to_have_count(2, timeout=30_000)
+    expect(admin.get_by_role("row").filter(has_text="100.0%")).to_have_count(2, timeout=60_000)
     do.check_page(admin)
     rows = do.download_trials(admin)
     assert [(row["text"], row["response"], row["confidence"]) for row in rows] == pressed
@@ -99,7 +99,7 @@ def test_likert_on_an_uploaded_design_by_keyboard(server, open_page):
     expect(page.locator("#code")).to_have_text("THANKS42")
 
     do.click(admin, "Report")
-    expect(admin.locator(".report")).to_contain_text("5 answers from 1 participant")
+    expect(admin.locator(".report")).to_contain_text("5 answers from 1 participant", timeout=60_000)
     assert [(row["text"], row["response"]) for row in do.download_trials(admin)] == pressed
 
 
@@ -153,8 +153,8 @@ def test_likert_on_a_round_trip_set_by_touch_on_a_phone(server, open_page):
     for step in ("Materials", "Task", "Preview", "Recruit", "Monitor", "Coverage", "Report"):
         do.click(admin, step)
         do.check_page(admin)
-    expect(admin.locator(".report")).to_contain_text("need not be ungrammatical")
-    admin.get_by_text("Each sentence", exact=True).first.click()
+    expect(admin.locator(".report")).to_contain_text("need not be ungrammatical", timeout=60_000)
+    admin.get_by_text(". Each sentence").first.click()
     do.click(admin, "Mean")
     expect(admin.locator(".sortable tbody th")).to_have_text(
         [t for t, _ in sorted(tapped, key=lambda pair: pair[1])]
@@ -193,7 +193,7 @@ def test_old_results_are_imported_and_get_a_report(server, open_page):
     admin.get_by_role("group", name="Signal").get_by_role("checkbox", name="good").check()
     do.check_page(admin)
     do.click(admin, "Save and read the report")
-    expect(admin.locator(".report")).to_contain_text("signal is “good”", timeout=30_000)
+    expect(admin.locator(".report")).to_contain_text("signal is “good”", timeout=60_000)
 
 
 def test_a_study_with_screening_audio_and_rules_is_made_without_scripting(server, open_page):

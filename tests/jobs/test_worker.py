@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import DataError
 from django.utils import timezone
 
 from judgments.domain import jobs
@@ -125,7 +126,11 @@ def test_only_one_of_many_workers_gets_a_job(engine):
 
 @pytest.mark.parametrize(
     ("error", "shown"),
-    [(roundtrip.TranslationError("No luck."), "No luck."), (KeyError("secret"), "unexpected")],
+    [
+        (roundtrip.TranslationError("No luck."), "No luck."),
+        (KeyError("secret"), "unexpected"),
+        (DataError("row"), "unexpected"),
+    ],
 )
 def test_a_failure_is_shown_and_keeps_what_was_done(engine, error, shown):
     engine.before_third_sentence = raises(error)
@@ -145,7 +150,7 @@ def test_a_worker_that_is_shut_down_hands_its_job_back(engine):
 
 def test_a_job_that_kills_every_worker_is_given_up(engine):
     for _ in range(jobs.MAX_ATTEMPTS):
-        assert jobs.claim_job()
+        jobs.renew_lease(jobs.claim_job(), done=0)  # No further than before.
         expire_lease()
 
     assert jobs.claim_job() is None

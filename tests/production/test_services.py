@@ -95,10 +95,15 @@ def test_a_backup_taken_while_serving_moves_to_postgresql_and_back(tmp_path):
     assert len(rows_of(before)) < len(rows_of(then)) < len(rows_of(now))
     assert run("export", "d-linking", "--simulated", "--data-dir", tmp_path / "back").stdout == now
     assert (tmp_path / "back/secret-key").read_text() == (tmp_path / "data/secret-key").read_text()
+    assert len(list(tmp_path.glob("back/secret-key.before-*"))) == 1
     assert "Warning" not in twin.output
 
 
-def test_a_damaged_backup_changes_nothing(tmp_path):
+def test_an_empty_installation_makes_no_backup_and_a_damaged_one_changes_nothing(tmp_path):
+    assert (
+        "nothing to back up" in run("backup", tmp_path, "--data-dir", tmp_path / "d", code=2).stderr
+    )
+    assert [path.name for path in tmp_path.iterdir()] == ["d"]
     with zipfile.ZipFile(tmp_path / "b.zip", "w") as backup:
         backup.writestr("backup.json", '{"format_version": 1}')
         backup.writestr("secret-key", "other")
