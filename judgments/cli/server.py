@@ -17,7 +17,7 @@ from sayso import InputError
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-_THREADS = int(os.environ.get("THR", 6))
+_THREADS = 8
 
 
 def check_port(port: int, host: str = HOST) -> None:
@@ -102,7 +102,7 @@ def _when_ready(address: tuple[str, int], lines: Sequence[str], open_browser: bo
 def _load_application() -> Any:
     end_with_parent()
     # A thread that holds the database's lock must not wait 5 ms for the interpreter at each step.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     from django.template.loader import get_template
     from django.urls import reverse
 

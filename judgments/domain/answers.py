@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import cast
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -12,6 +13,7 @@ from judgments.domain.group_commit import commit_with_others
 from judgments.domain.marking import asked_about
 from judgments.domain.plans import Feedback, feedback_for, options_for, sentences_of
 from judgments.models import Item, Participation, Study, Trial
+from judgments.models.quick import one
 from judgments.models.studies import SLIDER_POINTS
 from sayso import InputError
 from sayso.io.materials.cues import read_cues
@@ -21,7 +23,7 @@ MAX_MAGNITUDE = 1e9
 _MAX_COUNT = 2**15 - 1
 # The hot path is in SQL: the ORM takes far longer to build these queries than they take to run.
 _FIND = """
-SELECT t.id, t.role, p.id, p.trial_count,
+SELECT t.id, t.role, p.id, p.trial_count, s.id,
     s.task, s.labels, s.deadline_ms, s.asks_questions, s.gives_feedback, s.idle_minutes
 FROM judgments_participation p
 JOIN judgments_trial t ON t.participation_id = p.id JOIN judgments_study s ON s.id = p.study_id
@@ -83,7 +85,9 @@ def record_judgment(token: str, answer: Answer) -> Receipt:
         found = cursor.fetchall()
     if not found:
         raise Trial.DoesNotExist
-    trial, role, sitting, total, task, labels, deadline_ms, asks, gives_feedback, idle = found[0]
+    trial, role, sitting, total, study, task, labels, deadline_ms, asks, has_feedback, idle = found[
+        0
+    ]
     _check_response(answer, task, len(json.loads(labels)), deadline_ms)
     reply, is_last = _reply(trial, answer, is_asked=asks), answer.position == total
 
@@ -115,10 +119,8 @@ def record_judgment(token: str, answer: Answer) -> Receipt:
             transaction.atomic()
         ):  # With the rules, so that nobody ever counts as usable unchecked.
             if is_first := write():
-                apply_rules(
-                    Study.objects.get(participations=sitting),
-                    Participation.objects.filter(pk=sitting),
-                )
+                own = Participation.objects.filter(pk=sitting)
+                apply_rules(cast(Study, one(Study, "id", study)), own)
     else:
         is_first = commit_with_others(sitting, write)
     answered = answer.position
@@ -126,7 +128,7 @@ def record_judgment(token: str, answer: Answer) -> Receipt:
         answered = Participation.objects.values_list("answer_count", flat=True).get(pk=sitting)
     if answered < answer.position:
         raise OutOfOrderError(answered)
-    has_feedback = gives_feedback and role == Item.Role.PRACTICE
+    has_feedback = has_feedback and role == Item.Role.PRACTICE
     feedback = feedback_for(Trial.objects.get(pk=trial)) if has_feedback else None
     return Receipt(answered, answered == total, feedback)
 

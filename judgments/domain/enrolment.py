@@ -22,6 +22,7 @@ from judgments.models import (
     Study,
     Submission,
 )
+from judgments.models.quick import one
 from sayso.design.orders import Slot, trial_order
 from sayso.design.quotas import open_lists
 
@@ -83,7 +84,7 @@ def admitting_lists(study: Study, kind: str, *, is_promised: bool = False) -> li
 
 
 def find_participation(study: Study, *, kind: str, ticket: str) -> Participation | None:
-    return Participation.objects.filter(token=_token(study, kind, ticket)).first()
+    return one(Participation, "token", _token(study, kind, ticket))
 
 
 @transaction.atomic

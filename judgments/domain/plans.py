@@ -49,7 +49,8 @@ class Feedback:
 
 def plan_for(sitting: Participation) -> Plan:
     study = sitting.study
-    trials = list(sitting.trials.select_related("stimulus", "other").order_by("position"))
+    shown_with = ["stimulus", *["other"] * study.is_forced_choice]
+    trials = list(sitting.trials.select_related(*shown_with).order_by("position"))
     practice = [trial for trial in trials if trial.role == Item.Role.PRACTICE]
     recorded = _recorded(study)
     shown = [_show(sitting, trial, recorded) for trial in trials]

@@ -26,6 +26,7 @@ from judgments.models import (
     Stimulus,
     Study,
 )
+from judgments.models.quick import one
 from sayso import InputError
 from sayso.io.materials.cues import cue_column, read_cues
 
@@ -247,7 +248,9 @@ def redeal(study: Study) -> None:
 
 def lock_study(study: Study) -> Study:
     """Wait for others who enrol in or change this study. On SQLite the transaction does that."""
-    return Study.objects.select_for_update().get(pk=study.pk)
+    if (locked := one(Study, "id", study.pk, lock=True)) is None:
+        raise Study.DoesNotExist
+    return locked
 
 
 def _save(study: Study) -> None:

@@ -41,7 +41,7 @@ HANDLERS: dict[str, Handler] = {
     writing.ARCHIVE: writing.make_archive,
     restoring.RESTORE: restoring.restore_upload,
 }
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.5
 _DISK_FULL = "The server’s disk is full. Make room on it, and resume."
 _UNEXPECTED = "Something unexpected went wrong. The server's log has the details."
 

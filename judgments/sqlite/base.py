@@ -5,7 +5,7 @@ import time
 
 from django.db.backends.sqlite3 import base
 
-_PAUSE_SECONDS = 0.0005
+_PAUSE_SECONDS = 0.001
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -30,6 +30,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
                             or waited > patience
                         ):
                             raise
-                    time.sleep(_PAUSE_SECONDS if waited < 1 else 20 * _PAUSE_SECONDS)
+                    time.sleep(_PAUSE_SECONDS if waited < 1 else 10 * _PAUSE_SECONDS)
             finally:
                 raw.execute(f"PRAGMA busy_timeout={int(1000 * patience)}")

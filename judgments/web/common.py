@@ -6,8 +6,8 @@ from functools import wraps
 from typing import Any
 
 from csp.decorators import csp_update
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
@@ -15,6 +15,7 @@ from django.views.decorators.csrf import csrf_exempt
 from judgments.domain.recruiting.arrivals import way_back_from
 from judgments.domain.wording import direction_of, words_of
 from judgments.models import Participation, Study
+from judgments.models.quick import one
 
 ANSWER_BYTES = 12_000  # Room for a time on each word of the longest sentence.
 FORM_BYTES = 200_000
@@ -44,7 +45,13 @@ def participant_view(max_bytes: int = ANSWER_BYTES) -> Callable[[View], View]:
 
 
 def get_sitting(token: str) -> Participation:
-    return get_object_or_404(Participation.objects.select_related("study"), token=token)
+    if not (
+        (sitting := one(Participation, "token", token))
+        and (study := one(Study, "id", sitting.study_id))
+    ):
+        raise Http404
+    sitting.study = study
+    return sitting
 
 
 def study_context(study: Study, kind: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -28,6 +28,7 @@ from judgments.domain.recruiting.arrivals import (
 from judgments.domain.replies import MAX_COMMENT, record_background
 from judgments.middleware import Allowance, client_address
 from judgments.models import Participation, Recruitment, Study
+from judgments.models.quick import one
 from judgments.web.background_form import BackgroundForm
 from judgments.web.common import (
     FORM_BYTES,
@@ -45,7 +46,8 @@ _arrivals = Allowance(seconds=600)
 @participant_view()
 @require_http_methods(["GET", "HEAD", "POST"])
 def welcome(request: HttpRequest, slug: str) -> HttpResponse:
-    study = get_object_or_404(Study, slug=slug)
+    if (study := one(Study, "slug", slug)) is None:
+        raise Http404
     kind = _kind(study, request.GET)
     context = study_context(study, kind)
     is_arrival = kind == Participation.Kind.REAL and request.POST.get("consent") == "yes"

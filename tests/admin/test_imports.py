@@ -24,7 +24,8 @@ KEYS = b"who,cond,key\n" + b"".join(
 
 @pytest.fixture(autouse=True)
 def waiting(settings, tmp_path):
-    settings.MEDIA_ROOT = tmp_path
+    own = settings.STORAGES["default"] | {"OPTIONS": {"location": tmp_path}}
+    settings.STORAGES = settings.STORAGES | {"default": own}
     return lambda: list(tmp_path.iterdir())
 
 

@@ -29,6 +29,7 @@ from judgments.domain.wording import fill
 from judgments.integrations.recruiting import mturk, prolific
 from judgments.integrations.recruiting.base import Kind, Listed, RecruiterError, State, Status
 from judgments.models import Order, Participation, Posting, Recruitment, Study, Submission
+from judgments.models.quick import one
 
 _ANY_ID = re.compile(r"[\w.@+=-]{1,100}")
 _UNPAID = (Status.RETURNED, Status.TIMED_OUT)
@@ -249,6 +250,6 @@ def way_back(who: Claim | Submission, outcome: str) -> WayBack:
 
 def way_back_from(sitting: Participation) -> WayBack | None:
     """None for someone who came by the study's own link."""
-    submission = Submission.objects.filter(participation=sitting.pk).order_by()
+    submission = one(Submission, "participation_id", sitting.pk)
     is_out = sitting.stage == Participation.Stage.SCREENED_OUT
-    return next((way_back(s, "screened_out" if is_out else "complete") for s in submission), None)
+    return way_back(submission, "screened_out" if is_out else "complete") if submission else None
