@@ -102,6 +102,7 @@ def test_a_bad_size_is_explained(owner, project):
     assert "as whole numbers" in reply.text
 
 
+@pytest.mark.slow
 def test_the_report_takes_a_method_and_shows_the_matching_command(owner, demo):
     form = {"method": "delong", "holm": "on", "per_participant": "on"}
     html = report_of(owner, demo.removeprefix("/admin/"), **form)

@@ -32,6 +32,7 @@ def downloaded(response):
     return b"".join(response.streaming_content)
 
 
+@pytest.mark.slow
 def test_train_evaluate_and_score_new_sentences_with_the_regressor(
     owner, project, add_model, tmp_path
 ):

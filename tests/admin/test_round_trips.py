@@ -196,6 +196,7 @@ def test_batches_are_switched_on_and_rules_tried_before_they_are_saved(owner, pr
     assert owner.get(f"{url}/coverage/").context["coverage"].total.missing == 6 * 3 * 3 - 3
 
 
+@pytest.mark.slow
 def test_a_datasets_report_correlates_its_scales_and_any_datasets_are_compared(owner, project):
     dataset = make_round_trips(project)
     studies = [

@@ -1,10 +1,13 @@
 import json
 
+import pytest
+
 from tests.commands import run
 from tests.factories import rows_of
 from tests.library.lm.corpora import simulated_ratings, write_corpus
 
 
+@pytest.mark.slow
 def test_train_score_and_evaluate(tmp_path):
     model, ratings, new = tmp_path / "m", tmp_path / "ratings.csv", tmp_path / "new.txt"
     simulated_ratings().to_csv(ratings, index=False)

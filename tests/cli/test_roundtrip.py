@@ -8,6 +8,7 @@ from tests.commands import SAYSO, run, wait_for
 from tests.factories import rows_of
 
 
+@pytest.mark.slow
 def test_sentences_go_through_spanish_and_back(tmp_path):
     needs.apertium()
     (tmp_path / "in.txt").write_text("The cat is black.\n\nShe gave up smoking last year.\n")

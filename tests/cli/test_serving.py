@@ -47,6 +47,7 @@ def test_the_first_start_makes_private_secrets_and_debugging_is_off(demo):
     assert "This page does not exist" in missing.text
 
 
+@pytest.mark.slow
 def test_starting_the_demo_again_adds_nothing(demo):
     def everything():
         tables = query(
@@ -121,6 +122,7 @@ def test_a_port_in_use_is_explained(demo, tmp_path):
     assert "Choose another with --port" in done.stderr
 
 
+@pytest.mark.slow
 def test_any_command_sets_up_an_empty_folder(tmp_path):
     assert "no study “x”" in run("export", "x", code=2, SAYSO_DATA_DIR=str(tmp_path / "a")).stderr
     listing = run("--data-dir", tmp_path / "b", "manage", "showmigrations", "judgments").stdout

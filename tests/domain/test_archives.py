@@ -150,6 +150,7 @@ def test_nothing_secret_or_personal_is_in_it(study, no_report):
     assert "Fun! I am [removed], [removed]" in with_text
 
 
+@pytest.mark.slow
 def test_withheld_sentences_are_nowhere_and_the_statistics_hold(study):
     content = archived(study, withhold=True)
 

@@ -200,8 +200,8 @@ def test_two_hundred_simulated_participants_with_random_faults(either, monkeypat
 
     while len(finishers) < 200:
         if not (person := either.accept()):
-            either.work(minutes=75)  # Abandoned places come free.
-            continue
+            person = either.work(minutes=75).accept()  # Abandoned places come free.
+        assert person
         kind = rng.choices(
             ["good", "careless", "returns", "abandons", "declines"], [70, 10, 8, 6, 6]
         )[0]

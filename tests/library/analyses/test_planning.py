@@ -19,6 +19,7 @@ def test_power_without_variation_is_that_of_theory():
     assert norm.cdf(0.5 / se - 1.96) - 0.15 < design.power.estimate < norm.cdf(0.5 / se - 1.96)
 
 
+@pytest.mark.slow
 def test_more_items_help_where_items_vary_and_the_seed_fixes_the_result():
     truth = sayso.Assumptions(difference=0.8, item_sd=0.8)
     result = sayso.power(truth, participants=[16], items=[8, 96], simulations=40)

@@ -120,6 +120,7 @@ def refit(folder):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_r_script_agrees_and_notices_when_it_does_not(out, tmp_path):
     assert refit(out).count("agrees   R") == 1 + 4 * len(NASTY)  # Two means, the AUC and d_a.
 
