@@ -24,11 +24,11 @@ SENTENCES = 320
 def scoring(data: Path) -> None:
     from minicons.scorer import IncrementalLMScorer
 
-    texts = sayso.read_results(data / "smog/enwiki.csv")["text"].unique()[:SENTENCES]
-    texts = [natural(text, "en") for text in texts]
+    texts = sayso.read_results(data / "smog/enwiki.csv")["text"].unique()[:SENTENCES].tolist()
     ours, theirs = sayso.load_model(ENGLISH_MODEL), IncrementalLMScorer(ENGLISH_MODEL, "cpu")
 
     def peer(some: list[str], size: int) -> list[float]:
+        some = [natural(text, "en") for text in some]  # As Sayso does before it scores.
         batches = (some[start : start + size] for start in range(0, len(some), size))
         options = {"reduction": lambda scores: scores.sum(0).item(), "bos_token": True}
         return [score for batch in batches for score in theirs.sequence_score(batch, **options)]

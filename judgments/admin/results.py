@@ -85,7 +85,10 @@ def study_report(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _command(file: str, plan: Plan) -> str:
     words = ["sayso", "analyze", file]
-    for name, value in (plan["options"] | {"where": plan["where"]}).items():
+    # PostgreSQL does not keep the order of an object's keys.
+    first = dict.fromkeys(["signal", "noise", "by", "method"])
+    options = first | dict(sorted(plan["options"].items())) | {"where": plan["where"]}
+    for name, value in options.items():
         flag = f"--{name.replace('_', '-')}"
         if isinstance(value, dict):
             words += [w for c, levels in value.items() for v in levels for w in (flag, f"{c}={v}")]

@@ -28,6 +28,7 @@ def celery_app(url: str) -> Any:
         broker_transport_options={"socket_connect_timeout": 2},
         task_ignore_result=True,
         task_publish_retry=False,
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_prefetch_multiplier=1,

@@ -30,7 +30,12 @@ def _keep_our_logging(**_: Any) -> None:
 
 
 def _work(lane: str) -> None:
-    tend() if lane == UPKEEP else work_off(lane)
+    from celery.exceptions import WorkerShutdown
+
+    try:
+        tend() if lane == UPKEEP else work_off(lane)
+    except SystemExit:  # From our SIGTERM handler. Celery would log any other exit as a crash.
+        raise WorkerShutdown(0) from None
 
 
 def consume(lane: str) -> None:

@@ -1,6 +1,7 @@
 """The real commands, on a PostgreSQL and a Redis that each test starts."""
 
 import json
+import re
 import subprocess
 import zipfile
 
@@ -47,7 +48,9 @@ def test_celery_workers_need_no_shared_disk_and_outlive_redis_and_postgres(tmp_p
 
     assert [key.rpartition("/")[0] for key in s3.objects] == ["sayso/files"] * 2
     assert not list(tmp_path.glob("*data/files"))
-    assert "Warning" not in server.output + worker.log.read_text()
+    assert "Warning" not in server.output
+    # Celery rightly warns a worker that runs as root.
+    assert not re.search(r"CRITICAL|(?<!Security)Warning", worker.log.read_text())
 
 
 def test_a_backup_taken_while_serving_moves_to_postgresql_and_back(tmp_path):

@@ -76,8 +76,8 @@ class _Writer:
             }
         )
 
-    def add_json(self, path: str, value: object) -> None:
-        self.add(path, [json.dumps(value, ensure_ascii=False, indent=2)])
+    def add_json(self, path: str, value: object, *, sort_keys: bool = False) -> None:
+        self.add(path, [json.dumps(value, ensure_ascii=False, indent=2, sort_keys=sort_keys)])
 
 
 def write_archive(
@@ -169,7 +169,8 @@ def _write_study(writer: _Writer, tables: Tables, withhold: bool) -> bytes:
                 f"study/recordings/{each.number + 1}-{number}.{kind}"
             )
             writer.add(path, bytes(sound.content))
-    writer.add_json("study/study.json", described)
+    # Sorted, because the databases give a stored object's keys in different orders.
+    writer.add_json("study/study.json", described, sort_keys=True)
     return export
 
 
