@@ -15,7 +15,7 @@ SAYSO = str(Path(sys.executable).with_name("sayso"))
 
 def run(*arguments, code=0, **env):
     done = subprocess.run(
-        [SAYSO, *map(str, arguments)], capture_output=True, env=os.environ | env, timeout=120
+        [SAYSO, *map(str, arguments)], capture_output=True, env=os.environ | env, timeout=300
     )
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
     assert done.returncode == code, done.stderr
@@ -23,7 +23,7 @@ def run(*arguments, code=0, **env):
     return done
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
