@@ -1,6 +1,6 @@
 """The whole protocol at full size: build a set with Apertium, and have simulated raters rate it.
 
-    python benchmarks/crowd.py CORPUS [--source en --via es,ca,gl,eo]
+    python -m benchmarks.crowd CORPUS [--source en --via es,ca,gl,eo]
 
 The job's worker is killed halfway. SAYSO_DATABASE_URL may name an empty PostgreSQL database.
 """
@@ -30,12 +30,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import F
 from django.utils import timezone
 
-from judgments.domain import coverage, enrolment, exclusions, round_trips, studies
-from judgments.domain.presets import preset_settings
+from benchmarks.batch_studies import made_up_set, publish, rate
+from judgments.domain import coverage, enrolment
 from judgments.domain.round_trip_jobs import TRANSLATE, Recipe, start_round_trips
 from judgments.jobs.worker import work_forever
-from judgments.models import Dataset, Judgment, Participation, Project, Study, Trial
-from sayso.design.roundtrip import ORIGINAL, RoundTrip
+from judgments.models import Dataset, Participation, Project, Study, Trial
 from sayso.design.simulation import SimulatedRater
 
 
@@ -48,7 +47,7 @@ def build(corpus: Path, source: str, pivots: list[str]) -> Dataset:
     dataset = start_round_trips(Project.objects.create(name="Benchmark"), file, recipe, name="Set")
     job = dataset.jobs.filter(kind=TRANSLATE)
     for goal in (job.filter(done__gte=F("total") / 2), job.filter(state="done")):
-        with subprocess.Popen([sys.executable, __file__, "--work"]) as worker:
+        with subprocess.Popen([sys.executable, "-m", "benchmarks.crowd", "--work"]) as worker:
             while not goal.exists() and not dataset.jobs.filter(state="failed").exists():
                 time.sleep(0.2)
             worker.kill()
@@ -65,35 +64,8 @@ def build(corpus: Path, source: str, pivots: list[str]) -> Dataset:
     return dataset
 
 
-def publish(dataset: Dataset) -> Study:
-    settings = preset_settings("four", dataset, "en") | {
-        "contrast_factor": "pivot",
-        "signal": [ORIGINAL],
-    }
-    study = studies.create_study(dataset, title="Rate", slug=secrets.token_hex(4), **settings)
-    studies.publish_study(study)
-    return study
-
-
 def enrol(study: Study) -> Participation:
     return enrolment.enrol_participant(study, kind="real", ticket=secrets.token_hex(16))
-
-
-def rate(sitting: Participation, rater: SimulatedRater, is_careless: bool) -> None:
-    """Stored in bulk, and then judged as the last answer would have it."""
-    rows = sitting.trials.values_list("pk", "stimulus__condition")
-    Judgment.objects.bulk_create(
-        Judgment(
-            trial_id=pk,
-            response=rater.judge(
-                0 if is_careless else 1.6 * (path == ORIGINAL), 1 if is_careless else 0.7
-            ).score,
-        )
-        for pk, path in rows
-    )
-    own = Participation.objects.filter(pk=sitting.pk)
-    own.update(answer_count=F("trial_count"), finished_at=timezone.now())
-    exclusions.apply_rules(sitting.study, own)
 
 
 def collect(study: Study) -> None:
@@ -137,16 +109,7 @@ def time_sittings(project: Project) -> None:
     """Each study is filled to a fifth of its target first, and then they take turns."""
     both, times = [], {2500: [], 25_000: []}
     for size in times:
-        sources = {n: f"Source {n}." for n in range(size // 5)}
-        trips = [
-            RoundTrip(n, text, p, "", f"{text} {p}", "")
-            for n, text in sources.items()
-            for p in "abcd"
-        ]
-        made = round_trips.Built(
-            "en", sources, list(sources), trips, "Simulated", dict.fromkeys("abcd", "")
-        )
-        both.append(study := publish(round_trips.upload_test_set(project, made, name=str(size))))
+        both.append(study := publish(made_up_set(project, size)))
         for _ in range(size * 2 // 100):
             enrol(study)
     for _ in range(40):

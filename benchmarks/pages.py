@@ -1,10 +1,13 @@
 """How long each researcher's page takes with a million simulated judgments stored.
 
-    SAYSO_DATA_DIR=EMPTY_FOLDER python -m benchmarks.pages
+    SAYSO_DATA_DIR=EMPTY_FOLDER python -m benchmarks.pages [--batches]
 
-They are all in one study: the demo's participants, copied. SAYSO_DATABASE_URL tries PostgreSQL.
+They are all in one study, by copying its participants: the demo's, or those of a study in batches
+on 25,000 sentences. SAYSO_DATABASE_URL tries PostgreSQL.
 """
 
+import secrets
+import sys
 import time
 from statistics import median
 
@@ -13,18 +16,22 @@ from judgments.cli.installation import set_up
 set_up()
 
 from django.db import connection, transaction
+from django.db.models import F
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from benchmarks.batch_studies import made_up_set, publish, rate
 from judgments.admin.site import ROUTES
 from judgments.domain.accounts import create_first_administrator
 from judgments.domain.demo import load_examples
+from judgments.domain.enrolment import enrol_participant
 from judgments.domain.reports import start_report
 from judgments.jobs.worker import run_next_job
 from judgments.models import Judgment, Participant, Participation, Profile, Study, Trial, User
+from sayso.design.simulation import SimulatedRater
 
 WANTED = 1_000_000
-_SHIFT = 10_000
+_SHIFT = 20_000
 
 
 @transaction.atomic
@@ -58,16 +65,32 @@ def multiply(study: Study) -> None:
             f"WHERE {condition}"
         )
     study.participations.update(kind="real")
+    study.coverage.filter(kind="real").delete()
+    study.coverage.update(kind="real", taken=F("taken") * (copies + 1))
+
+
+def in_batches(example: Study) -> Study:
+    if study := Study.objects.exclude(batch_size=None).first():
+        return study
+    study = publish(made_up_set(example.dataset.project, 25_000))
+    for person in range(50):
+        sitting = enrol_participant(study, kind="simulated", ticket=secrets.token_hex(16))
+        rate(sitting, SimulatedRater(points=4, seed=str(person)), is_careless=False)
+    return study
 
 
 def main() -> None:
     create_first_administrator()
     study = load_examples()[0]
+    if "--batches" in sys.argv:
+        study = in_batches(study)
     if Judgment.objects.count() < WANTED:
         start_report(study, simulated=True)  # Its page is as long whatever the number of answers.
         run_next_job()
         study.jobs.update(options={"simulated": False, "changes": {}})
         multiply(study)
+        if connection.vendor == "postgresql":  # As its autovacuum would, in a minute.
+            connection.cursor().execute("VACUUM ANALYZE")
     client = Client(HTTP_HOST="localhost")
     client.force_login(User.objects.get())
     keys = {
@@ -95,7 +118,7 @@ def main() -> None:
         f"{Judgment.objects.count():,} judgments, {len(found)} pages, on "
         f"{connection.vendor}. The slowest:"
     )
-    for milliseconds, count, url in sorted(found, reverse=True)[:12]:
+    for milliseconds, count, url in sorted(found, reverse=True)[:6]:
         print(f"{milliseconds:6.0f} ms, {count} queries  {url}")
 
 

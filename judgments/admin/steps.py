@@ -68,20 +68,19 @@ class Progress:
 
 
 def progress_of(studies: QuerySet[Study]) -> list[Progress]:
-    real = Q(participations__kind=Participation.Kind.REAL)
-    counted = studies.select_related("dataset").annotate(
-        previews=Count("participations", filter=Q(participations__kind=Participation.Kind.PREVIEW)),
-        arrived=Count("participations", filter=real),
-        finished=Count(
-            "participations__finished_at", filter=real & Q(participations__is_excluded=False)
-        ),
-        simulated=Count(
-            "participations", filter=Q(participations__kind=Participation.Kind.SIMULATED)
-        ),
+    # Counted apart: joined to its study, each participation would carry all the study's texts.
+    real = Q(kind=Participation.Kind.REAL)
+    rows = Participation.objects.filter(study__in=studies.values("pk")).values_list("study")
+    counted = rows.annotate(
+        previews=Count("pk", filter=Q(kind=Participation.Kind.PREVIEW)),
+        arrived=Count("pk", filter=real),
+        finished=Count("finished_at", filter=real & Q(is_excluded=False)),
+        simulated=Count("pk", filter=Q(kind=Participation.Kind.SIMULATED)),
     )
+    counts = {study: numbers for study, *numbers in counted}
     return [
-        Progress(s, s.previews, s.arrived, s.finished, s.simulated)
-        for s in counted.order_by("created_at")
+        Progress(study, *counts.get(study.pk, (0, 0, 0, 0)))
+        for study in studies.select_related("dataset").order_by("created_at")
     ]
 
 

@@ -20,11 +20,12 @@ from judgments.admin.study_forms.sample import RulesForm
 from judgments.admin.study_forms.task import TaskForm
 from judgments.admin.study_forms.texts import TextsForm
 from judgments.domain import studies
-from judgments.domain.coverage import rule_costs, view_coverage
+from judgments.domain.coverage import view_coverage
 from judgments.domain.datasets import count_roles, target_levels
 from judgments.domain.exports import lists_csv
 from judgments.domain.presets import filter_for
 from judgments.domain.readiness import balance_of, estimate_for
+from judgments.domain.rule_costs import are_costs_quick, rule_costs
 from judgments.domain.sets import sets_of
 from judgments.models import Dataset, Study
 from sayso import InputError
@@ -98,7 +99,8 @@ def study_rules(request: HttpRequest, slug: str) -> HttpResponse:
     if request.method == "POST" and save_settings(request, form):
         return redirect(request.path)
     rules = form.settings()["rules"] if form.is_valid() else study.rules
-    context["raters"], context["costs"] = rule_costs(study, context["kind"], Rules(**rules))
+    if "try" in request.GET or are_costs_quick(study, context["kind"]):
+        context["raters"], context["costs"] = rule_costs(study, context["kind"], Rules(**rules))
     return step_page(
         request, study, "task", "rules", form=form, is_tried=rules != study.rules, **context
     )

@@ -1,21 +1,19 @@
-"""How far a study in batches has come, what is left to pay, and what the rater filter costs."""
+"""How far a study in batches has come, and what is left to pay."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import ceil
 
 from django.db.models import Count, QuerySet
 
 from judgments.domain.batches import rated_sentences
-from judgments.domain.exclusions import answers_by_rater
 from judgments.domain.places import status_filters
+from judgments.domain.snapshot import snapshot
 from judgments.models import Item, Participation, Study, Trial
 from sayso.design.batches import longest_sitting
-from sayso.stats.screening import Rules, broken_rules, measure_conduct
 
 _ENOUGH_TO_TELL = 20
 _ASSUMED_LOSS = 0.2
-_SHARES_TRIED = (50, 60, 70, 80, 90)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,29 +52,21 @@ class CoverageView:
         return [*self.paths, self.total]
 
 
-@dataclass(frozen=True, slots=True)
-class RuleCost:
-    name: str
-    raters: int
-    ratings: int
-    short_sentences: int
-
-
 def _ratings_of(sittings: QuerySet[Participation]) -> Counter[int]:
     trials = Trial.objects.filter(participation__in=sittings, role=Item.Role.TARGET)
     return Counter(dict(trials.values_list("stimulus").annotate(Count("pk"))))
 
 
 def view_coverage(study: Study, kind: str) -> CoverageView:
-    """From the trials themselves, and not from the counts by which batches are handed out."""
-    sittings, statuses, wanted = (
-        study.participations.filter(kind=kind),
-        status_filters(),
-        study.ratings_wanted,
-    )
-    usable, active = (
-        _ratings_of(sittings.filter(statuses[name])) for name in ("finished", "active")
-    )
+    sittings, statuses = study.participations.filter(kind=kind), status_filters()
+    finished, wanted = statuses["finished"], study.ratings_wanted
+    # The stored counts save going over every trial. They take in those under way, and are as old
+    # as the last enrolment, so the few sittings that differ are put right here.
+    with snapshot():
+        usable = Counter(dict(study.coverage.filter(kind=kind).values_list("stimulus", "taken")))
+        usable.update(_ratings_of(sittings.filter(finished, is_counted=False)))
+        usable.subtract(_ratings_of(sittings.filter(~finished, is_counted=True)))
+        active = _ratings_of(sittings.filter(statuses["active"]))
     sentences = list(rated_sentences(study).values_list("pk", "condition"))
 
     def summary(name: str, keys: list[int]) -> PathCoverage:
@@ -120,32 +110,3 @@ def outlook_for(study: Study, view: CoverageView, minutes_each: float) -> Outloo
     hours = sittings * minutes_each / 60
     cost = hours * study.hourly_cents / 100 * (1 + study.fee_percent / 100)
     return Outlook(sittings, minutes_each, hours, cost, loss, is_measured)
-
-
-def rule_costs(study: Study, kind: str, rules: Rules) -> tuple[int, list[RuleCost]]:
-    """The number of raters who finished, and what these rules and their neighbours would take."""
-    finished = study.participations.filter(kind=kind).exclude(finished_at=None)
-    answers = answers_by_rater(study, finished)
-    conduct = {rater: measure_conduct(own, rules.control_from) for rater, own in answers.items()}
-    trials = Trial.objects.filter(participation__in=finished, role=Item.Role.TARGET)
-    rows = list(trials.values_list("participation__participant", "stimulus")) if conduct else []
-    sentences = (
-        list(rated_sentences(study).values_list("pk", flat=True)) if study.has_batches else []
-    )
-
-    def cost(name: str, tried: Rules) -> RuleCost:
-        dropped = {rater for rater, found in conduct.items() if broken_rules(tried, found)}
-        kept = Counter(stimulus for rater, stimulus in rows if rater not in dropped)
-        short = sum(kept[pk] < study.ratings_wanted for pk in sentences)
-        return RuleCost(name, len(dropped), len(rows) - kept.total(), short)
-
-    costs = [cost("No rule", Rules()), cost("These rules", rules)]
-    if rules.control_accuracy is not None:
-        costs += [
-            cost(f"With {share}% of controls right", replace(rules, control_accuracy=share))
-            for share in _SHARES_TRIED
-            if share != rules.control_accuracy
-        ]
-    if rules.highest_mean is not None:
-        costs.append(cost("Without the limit on the mean", replace(rules, highest_mean=None)))
-    return len(conduct), costs

@@ -14,18 +14,18 @@ _SECONDS_PER_WORD = 0.3  # 200 words a minute.
 _SECONDS_TO_ANSWER = {"yes_no": 1.0, "yes_no_confidence": 2.0, "slider": 3.0, "magnitude": 4.0}
 
 
-def expected_minutes(study: Study, marker: Marker, lists: list[StimulusList]) -> float:
-    batches = _typical_batches(study)
+def expected_minutes(
+    study: Study, marker: Marker, lists: list[StimulusList], batches: list[Slot]
+) -> float:
     return fmean(_seconds(study, marker, each.slots + batches) for each in lists) / 60
 
 
-def _typical_batches(study: Study) -> list[Slot]:
+def typical_batches(study: Study) -> list[Slot]:
+    """A sitting's worth, evenly from every path."""
     if not study.has_batches:
         return []
-    keys, length = (
-        list(rated_sentences(study).order_by("pk").values_list("pk", flat=True)),
-        sitting_length(study),
-    )
+    keys = list(rated_sentences(study).order_by("condition", "pk").values_list("pk", flat=True))
+    length = sitting_length(study)
     return [Slot(keys[n * len(keys) // length], None, Item.Role.TARGET, "") for n in range(length)]
 
 

@@ -5,18 +5,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
+from django.db.models import Min
+
 from judgments.domain import wording
+from judgments.domain.batches import rated_sentences
 from judgments.domain.coverage import CoverageView, Outlook, outlook_for
-from judgments.domain.duration import expected_minutes
+from judgments.domain.duration import expected_minutes, typical_batches
 from judgments.domain.marking import Marker
 from judgments.domain.problems import find_problems
-from judgments.models import Item, Participation, StimulusList, Study
+from judgments.domain.sets import sets_of
+from judgments.models import Item, Participation, Stimulus, StimulusList, Study
 from sayso.design.orders import Slot
 from sayso.io.materials.cues import read_cues
 from sayso.wording import counted, listed, quoted
 
 LISTS_SHOWN = 16
 _LONG_MINUTES = 30
+_LATEST = 1000
+_MANY_SENTENCES = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +37,7 @@ class Balance:
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """``measured_minutes`` is the median of the real participants who have finished."""
+    """``measured_minutes`` is the median of the latest real participants who have finished."""
 
     balance: Balance
     minutes: float
@@ -48,11 +54,25 @@ def estimate_for(study: Study, view: CoverageView) -> Outlook:
     return outlook_for(study, view, review_study(study).likely_minutes)
 
 
+def _marker(study: Study, batches: list[Slot]) -> Marker:
+    """Of a large set in batches, a sample and a sentence of each path say all that is needed."""
+    rated = rated_sentences(study)
+    if not study.has_batches or rated.count() < _MANY_SENTENCES:
+        return Marker(study)
+    others = Stimulus.objects.filter(item__dataset__in=[each.dataset for each in sets_of(study)])
+    others = others.exclude(item__dataset=study.dataset_id, item__role=Item.Role.TARGET)
+    firsts = [pk for _, pk in rated.values_list("condition").annotate(Min("pk"))]
+    sample = [slot.stimulus for slot in batches]
+    return Marker(study, [*others.values_list("pk", flat=True), *firsts, *sample])
+
+
 def review_study(study: Study) -> Review:
-    marker, balance = Marker(study), balance_of(study)
-    minutes = expected_minutes(study, marker, balance.lists)
+    batches = typical_batches(study)
+    marker, balance = _marker(study, batches), balance_of(study)
+    minutes = expected_minutes(study, marker, balance.lists, batches)
     real = study.participations.filter(kind=Participation.Kind.REAL).exclude(finished_at=None)
-    spans = [end - start for start, end in real.values_list("consented_at", "finished_at") if end]
+    latest = real.order_by("-number").values_list("consented_at", "finished_at")[:_LATEST]
+    spans = [end - start for start, end in latest if end]
     warnings = [
         *_about_balance(study, marker, balance),
         *_about_trials(study, marker, balance.lists[0].slots),

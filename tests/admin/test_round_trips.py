@@ -196,6 +196,18 @@ def test_batches_are_switched_on_and_rules_tried_before_they_are_saved(owner, pr
     assert owner.get(f"{url}/coverage/").context["coverage"].total.missing == 6 * 3 * 3 - 3
 
 
+def test_a_large_studys_rules_are_costed_only_when_asked(owner, project):
+    study = make_study(project, likert=7)
+    finish(enrol(study), lambda _: (4,))
+    url = f"/admin/studies/{study.slug}/rules/"
+    assert "What the rules cost" in owner.get(url).text
+
+    study.participations.update(answer_count=20_000, trial_count=20_000)
+    assert "What the rules cost" not in (page := owner.get(url).text)
+    assert "Press “Try without saving”" in page
+    assert "What the rules cost" in owner.get(url, {"try": "these"}).text
+
+
 @pytest.mark.slow
 def test_a_datasets_report_correlates_its_scales_and_any_datasets_are_compared(owner, project):
     dataset = make_round_trips(project)

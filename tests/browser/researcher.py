@@ -1,6 +1,7 @@
 """What a researcher and a participant do, by the words on the page."""
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import Error
 
 from tests.factories import rows_of
 
@@ -55,6 +56,18 @@ def publish(page):
 def begin(page):
     click(page, "I agree to take part")
     click(page, "Start")
+
+
+def go_back(page, tries=50):
+    """Chromium refuses for a moment while it swaps one document for the next, and does nothing."""
+    page.wait_for_load_state()
+    try:
+        page.go_back()
+    except Error as error:
+        if not tries or "Not attached to an active page" not in error.message:
+            raise
+        page.wait_for_timeout(100)
+        go_back(page, tries - 1)
 
 
 def sentence(page):

@@ -212,7 +212,7 @@ def test_the_back_button_leads_to_the_same_trial(arrivals, any_page, ratings):
     do.begin(page)
     answer(page, "12")
     waiting = do.sentence(page)
-    page.go_back()
+    do.go_back(page)
     do.click(page, "Continue")
 
     expect(page.locator("#sentence")).to_have_text(waiting)
@@ -282,7 +282,7 @@ def test_without_javascript_going_back_makes_no_second_participation(arrivals, l
     page = open_page(link, java_script_enabled=False)
     do.begin(page)
     while page.url != link:
-        page.go_back()
+        do.go_back(page)
     do.begin(page)
 
     assert arrivals() == 1

@@ -6,12 +6,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from judgments.domain.coverage import outlook_for, rule_costs, view_coverage
+from judgments.domain import readiness
+from judgments.domain.coverage import outlook_for, view_coverage
 from judgments.domain.enrolment import NotAdmittedError, continue_rating
 from judgments.domain.exclusions import exclude_participant
 from judgments.domain.presets import preset_settings
 from judgments.domain.questionnaire import Question
 from judgments.domain.replies import record_background
+from judgments.domain.rule_costs import rule_costs
 from judgments.domain.studies import add_set, publish_study, update_study
 from judgments.models import Participation, Trial, User
 from sayso import InputError
@@ -73,6 +75,23 @@ def test_dropouts_and_filtered_raters_are_topped_up_until_the_study_is_full():
     assert usable.total() <= 2 * 36 + 2 * 6  # The last sittings are filled up.
     assert view_coverage(study, "real").spread == [0, 0, 36]
     assert enrol(update_study(study, ratings_wanted=3)).trial_count == 6
+
+
+def test_the_coverage_view_equals_the_export_between_enrolments():
+    study = batch_study(ratings_wanted=9, rules={})
+    late, excluded, kept, under_way, dropout = (enrol(study) for _ in range(5))
+    Participation.objects.filter(pk=late.pk).update(expires_at=timezone.now())
+    finish(enrol(study), careful)  # This arrival gives the late one's sentences back.
+    for sitting in (late, excluded, kept):
+        finish(sitting, careful)
+    exclude_participant(excluded, author=User.objects.get(), reason="Asked to be")
+    Participation.objects.filter(pk=dropout.pk).update(expires_at=timezone.now())
+
+    view = view_coverage(study, "real")
+    usable = Counter(row["text"] for row in exported(study) if row["excluded"] == "no")
+    sentences = Counter(usable.values()) + Counter({0: 36 - len(usable)})
+    assert view.spread == [sentences[n] for n in range(10)]
+    assert (view.total.usable, view.total.under_way) == (3 * 6, under_way.trial_count)
 
 
 def test_a_late_return_counts_again():
@@ -227,6 +246,16 @@ def test_the_cost_of_the_filter_and_of_what_is_left():
     ]
     # 72 − 18 are missing: 9 sittings of 6, at 4 minutes, 10 an hour and half as much in fees.
     assert (raters, outlook.sittings, outlook.cost) == (3, 9, pytest.approx(9))
+
+
+def test_a_large_set_is_reviewed_from_a_sample_as_from_the_whole(monkeypatch):
+    study = batch_study(published=False)
+    add_set(study, make_dataset(study.dataset.project), as_fillers=True)
+    whole = readiness.review_study(study)
+    monkeypatch.setattr(readiness, "_MANY_SENTENCES", 1)
+
+    assert readiness.review_study(study) == whole
+    assert not any("controls" in warning for warning in whole.warnings)
 
 
 def test_a_sitting_takes_as_many_queries_and_reads_as_few_rows_in_a_larger_set():
