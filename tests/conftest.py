@@ -5,6 +5,7 @@ import pytest
 from django.core.cache import cache
 from hypothesis import settings
 
+from judgments.cli.processes import collect_garbage_seldom
 from judgments.domain import jobs
 from judgments.integrations.translation import remote
 from tests import factories
@@ -12,6 +13,7 @@ from tests.fakes.translators import FAKES
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+collect_garbage_seldom()
 
 
 @pytest.fixture(autouse=True)

@@ -24,4 +24,4 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # Unless a test starts a fake, a call to a platform fails without leaving the machine.
 os.environ.update({f"SAYSO_{name}_URL": "unset" for name in ("PROLIFIC", "MTURK", "SONA")})
 # Threads that spin while they wait make torch ten times slower beside other tests.
-os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+os.environ.update(OMP_WAIT_POLICY="PASSIVE", OPENBLAS_NUM_THREADS="1")

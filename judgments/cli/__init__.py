@@ -28,6 +28,7 @@ from judgments.cli import (
     worker,
 )
 from judgments.cli.options import DataDir
+from judgments.cli.processes import collect_garbage_seldom
 
 app = typer.Typer(
     add_completion=False,
@@ -74,6 +75,7 @@ def _root(
 
 
 def main() -> None:
+    collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # CSV is the same on every system.
     try:

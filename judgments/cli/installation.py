@@ -1,5 +1,6 @@
 """Set up the data folder and bring its database up to date."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,7 @@ _SETUP_LOCK = 0x5A750
 def load_django() -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
+    from django.db import connections
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "judgments.settings"
     try:
@@ -25,6 +27,7 @@ def load_django() -> None:
     except ImproperlyConfigured as error:
         extra = " Install Sayso with its “postgres” extra." if "psycopg" in str(error) else ""
         raise InputError(f"{error}{extra}") from error
+    atexit.register(connections.close_all)  # SQLite then folds its log into the one file.
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Keep the workers running, as children that end when their parent does."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 import signal
@@ -52,7 +54,14 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def collect_garbage_seldom() -> None:
+    """Looking for cycles in what pandas and Django import took a third of a short command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def _work(role: str) -> None:
+    collect_garbage_seldom()
     if hasattr(os, "nice"):
         os.nice(_NICENESS.get(role, 2))
     end_with_parent()

@@ -128,6 +128,7 @@ def test_any_command_sets_up_an_empty_folder(tmp_path):
     listing = run("--data-dir", tmp_path / "b", "manage", "showmigrations", "judgments").stdout
 
     assert re.search(r"\[X\] 0001", listing)
+    assert [path.name for path in tmp_path.glob("a/sayso.*")] == ["sayso.sqlite3"]
     assert (tmp_path / "a/secret-key").read_text() != (tmp_path / "b/secret-key").read_text()
 
 

@@ -1,8 +1,9 @@
 """Calls to Mechanical Turk's API through boto3: its errors, and its pages."""
 
 import socket
+import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from judgments.integrations.recruiting import base
@@ -20,11 +21,19 @@ CLOSED = "Amazon closed Mechanical Turk on 30 September 2026. Recruit on Prolifi
 _AMAZON = "https://mturk-requester.us-east-1.amazonaws.com"
 _BAD_KEYS = ("UnrecognizedClient", "InvalidSignature", "ExpiredToken", "AccessDenied")
 _GARBLED = "MTurk sends something other than its JSON."
+_making_client = threading.Lock()  # A session is not safe across threads; its clients are.
+
+
+@cache
+def _session() -> Any:
+    """Each new one would read the addresses of all Amazon's services again."""
+    import boto3
+
+    return boto3.session.Session()
 
 
 @lru_cache(maxsize=16)
 def _client(endpoint: str, key_id: str, secret: str, timeout: float) -> Any:
-    import boto3
     from botocore.config import Config
 
     # A hidden retry would make a first call report that it had been made before.
@@ -34,14 +43,15 @@ def _client(endpoint: str, key_id: str, secret: str, timeout: float) -> Any:
         read_timeout=timeout,
         defaults_mode="legacy",
     )
-    return boto3.session.Session().client(
-        "mturk",
-        region_name="us-east-1",
-        endpoint_url=endpoint,
-        aws_access_key_id=key_id,
-        aws_secret_access_key=secret,
-        config=config,
-    )
+    with _making_client:
+        return _session().client(
+            "mturk",
+            region_name="us-east-1",
+            endpoint_url=endpoint,
+            aws_access_key_id=key_id,
+            aws_secret_access_key=secret,
+            config=config,
+        )
 
 
 class Api:
