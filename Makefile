@@ -9,8 +9,9 @@ SYNC := $(UV) sync --quiet --frozen --inexact --compile-bytecode --python .tools
 demo: install
 	@.venv/bin/sayso demo $(ARGS)
 
+comma := ,
 install: $(UV)
-	@$(SYNC)
+	@$(SYNC) $(addprefix --extra=,$(subst $(comma), ,$(EXTRAS)))
 
 test: MARK = not slow
 test-slow: MARK = slow

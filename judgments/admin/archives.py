@@ -47,7 +47,7 @@ class RestoreForm(forms.Form):
         required=False,
         max_length=60,
         label="Link name (optional)",
-        help_text="If its own is taken.",
+        help_text="By default its own, with a number if that is taken.",
     )
 
 

@@ -43,6 +43,8 @@ def test_a_run_is_kept_with_its_hash_and_says_when_newer_data_has_arrived(owner,
     html = report_of(owner, f"studies/{study.slug}", again="")
     assert "signal is “good” and noise is “bad”" in html
     assert "since this report" not in html
+    assert "on 4 items and 2 fillers." in html
+    assert b"Conditions,4\r\n" in file_of(owner, "tables/01-design-and-participants.csv")
     assert "These rest on 1 answer from" in owner.get(f"{url}?run={first.pk}").text
     exclude_participant(sitting, author=User(username="ed"), reason="Asleep")
     assert "Exclusions, settings or models have changed" in owner.get(url).text
@@ -180,10 +182,8 @@ def test_each_set_has_a_chapter_with_the_shared_fillers(owner, project):
         "Pilot (2)",
         "Methods",
     ]
-    assert re.findall(r"(\d+) answers from 1 participant on (\d+)", html) == [
-        ("9", "9"),
-        ("5", "5"),
-    ]
+    extents = re.findall(r"(\d+) answers from 1 participant on (\d+) items and (\d+) fillers", html)
+    assert extents == [("9", "4", "5"), ("5", "2", "3")]
     assert re.findall("signal is “(.*?)”", html) == ["good", "b"]
 
 

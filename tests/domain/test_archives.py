@@ -295,14 +295,17 @@ def test_the_admin_makes_an_archive_and_loads_it(owner, project, study, no_repor
     url, content = f"/admin/projects/{project.pk}/restore/", file_of(owner)
 
     def load(**form):
-        started = owner.post(
-            url, {"file": SimpleUploadedFile("a.zip", content), "blank": "no"} | form
-        )
+        upload = {"file": SimpleUploadedFile("a.zip", content), "blank": "no"}
+        started = owner.post(url, upload | form)
         run_next_job()
-        return owner.get(started.url, follow=True).text
+        return owner.get(started.url).url if started.status_code == 302 else started.text
 
-    assert "Give this one another “Link name”" in load()
-    assert "The archive is loaded." in load(slug="again")
+    assert "Give this one another “Link name”" in load(slug=study.slug)
+    assert not Job.objects.filter(kind="restore").exists()
+    assert load(slug="again") == "/admin/studies/again/"
+    assert load() == f"/admin/studies/{study.slug}-2/"
     Job.objects.filter(kind="restore", state="done").update(state="queued")  # As after a crash.
-    run_next_job()
-    assert Study.objects.count() == 2
+    while run_next_job():
+        pass
+    slugs = Study.objects.order_by("pk").values_list("slug", flat=True)
+    assert list(slugs) == [study.slug, "again", f"{study.slug}-2"]

@@ -83,7 +83,7 @@ def evaluate_models(
     texts, notices = targets.sentences["text"].tolist(), targets.notices
     if not language:
         language = guess_language(texts)
-        notices.append(f"The sentences look {language_name(language)}; --language overrides that.")
+        notices.append(f"The sentences’ language was recognised as {language_name(language)}.")
     language = language_code(language)
     loaded = [
         each

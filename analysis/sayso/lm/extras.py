@@ -10,9 +10,17 @@ _EXTRAS = {
 }
 
 
+def how_to_install(*extras: str) -> str:
+    """What `make demo` sets up has no pip."""
+    names = ",".join(extras)
+    return (
+        f"In Sayso’s folder, run “pip install '.[{names}]'”, or “make install EXTRAS={names}” if "
+        "you started it with make. Then start it again."
+    )
+
+
 def require(purpose: str, *libraries: str) -> None:
     if extras := sorted({_EXTRAS[name] for name in libraries if not find_spec(name)}):
         raise InputError(
-            f"{purpose} needs more than Sayso’s basic installation. In its folder, run: "
-            f"pip install '.[{','.join(extras)}]'"
+            f"{purpose} needs more than the basic installation. {how_to_install(*extras)}"
         )

@@ -25,11 +25,12 @@ def span(ends: tuple[object, object]) -> str:
 
 def design_section(analysis: Analysis, notices: Sequence[str]) -> Section:
     design, sample, n = analysis.design, analysis.sample, analysis.n
+    conditions = sum(each.condition not in design.filler_conditions for each in analysis.conditions)
     facts = {
         "Task": TASKS.get(design.task, "").capitalize().replace("likert", "Likert"),
         "Collected": design.dates and span(design.dates),
         **{f"Factor: {name}": ", ".join(levels) for name, levels in design.factors.items()},
-        "Conditions": len(analysis.conditions) > 1 and len(analysis.conditions),
+        "Conditions": conditions > 1 and conditions,
         "Items": design.targets,
         "Fillers": design.fillers,
         "Answers analysed": n.trials,

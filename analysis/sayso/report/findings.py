@@ -33,6 +33,10 @@ def extent(analysis: Analysis) -> str:
     n = analysis.n
     text = counted(n.trials, "simulated answer" if analysis.simulated else "answer")
     text += f" from {counted(n.participants, 'participant')}" if n.participants else ""
+    if (design := analysis.design).targets and design.fillers:
+        return (
+            f"{text} on {counted(design.targets, 'item')} and {counted(design.fillers, 'filler')}"
+        )
     return text + (f" on {counted(n.items, 'item')}" if n.items else "")
 
 
@@ -223,7 +227,7 @@ def evaluation_findings(result: Evaluation) -> Iterator[str]:
         yield "No correlation can be computed, since the scores or the ratings do not vary."
         return
     several = len(result.models) > 1 or result.regression
-    who = f"The best predictor, {quoted(name)}," if several else quoted(name)
+    who = f"The best of the compared predictors, {quoted(name)}," if several else quoted(name)
     people = f" One person reached {result.ceiling:.2f}." if result.ceiling.estimate else ""
     by = "" if measure == "rating" else f" by {title_of(measure)}"
     yield f"{who} correlated with the sentences’ mean ratings at r = {r:.2f}{by}.{people}"

@@ -41,7 +41,7 @@ def project_accounts(request: HttpRequest, pk: int) -> HttpResponse:
                 project, chosen, *form.cleaned_data.values(), author=researcher(request)
             )
         except InputError as error:
-            form.add_error(None, str(error).replace(" under Accounts", ""))
+            form.add_error(None, str(error).replace(" under Platform accounts", ""))
         else:
             messages.success(request, f"{PLATFORMS[chosen].name} has accepted the credentials.")
             studies = Study.objects.filter(dataset__project=project).values_list("slug", flat=True)

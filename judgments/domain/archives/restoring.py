@@ -73,27 +73,31 @@ def _picked(source: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
 
 
 def restore_study(
-    package: Package, project: Project, *, blank: bool = False, slug: str = ""
+    package: Package,
+    project: Project,
+    *,
+    blank: bool = False,
+    slug: str = "",
+    may_rename: bool = False,
 ) -> Study:
     """All or nothing. A restored study is closed, so that nobody arrives before it is meant."""
     with refusing_damage(package.name):
         try:
             with transaction.atomic():
-                return _restore(package, project, blank, slug)
+                return _restore(package, project, blank, slug, may_rename or blank)
         except (ValidationError, IntegrityError, DataError, OverflowError) as error:
             raise ValueError from error
 
 
-def _restore(package: Package, project: Project, blank: bool, slug: str) -> Study:
+def _restore(package: Package, project: Project, blank: bool, slug: str, may_rename: bool) -> Study:
     if not {"study/study.json", *contents.TABLES} <= package.paths:
         raise ValueError
     described = package.json("study/study.json")
     settings, history = _picked(described["settings"], contents.SETTINGS), described["history"]
-    settings["slug"] = slug or (free_slug(settings["slug"]) if blank else settings["slug"])
-    if Study.objects.filter(slug=settings["slug"]).exists():
-        raise InputError(
-            f"There is a study “{settings['slug']}” here already. Give this one another --slug."
-        )
+    settings["slug"] = slug or settings["slug"]
+    if may_rename and not slug and Study.objects.filter(slug=settings["slug"]).exists():
+        settings["slug"] = free_slug(settings["slug"])
+    _check_free(settings["slug"])
     datasets, stimuli = _materials(package, project, described["sets"])
 
     if not blank:
@@ -120,6 +124,11 @@ def _restore(package: Package, project: Project, blank: bool, slug: str) -> Stud
     list(islice(trials_csv([study], simulated=simulated), 50))
     study_facts([study], sets_of(study)[0], simulated=False)
     return study
+
+
+def _check_free(slug: str) -> None:
+    if Study.objects.filter(slug=slug).exists():
+        raise InputError(f"There is a study “{slug}” here already. Give this one another --slug.")
 
 
 def _materials(
@@ -234,6 +243,7 @@ def _answers(package: Package, sittings: dict[str, int], stimuli: dict[str, int]
 
 
 def start_restore(project: Project, file: UploadedFile, *, blank: bool, slug: str) -> Job:
+    _check_free(slug)
     options = {"files": hold_files([file], MAX_UNPACKED_BYTES), "blank": blank, "slug": slug}
     return project.jobs.create(kind=RESTORE, options=options)
 
@@ -246,7 +256,7 @@ def restore_upload(job: Job, report_progress: Callable[[int], None]) -> None:
             progress("Loading the study", 1, 2)
             with transaction.atomic():  # With its result, so that a second attempt loads no twin.
                 study = restore_study(
-                    package, job.project, **_picked(job.options, ["blank", "slug"])
+                    package, job.project, may_rename=True, **_picked(job.options, ["blank", "slug"])
                 )
                 store_result(job, {"format_version": 1, "slug": study.slug})
     discard_files(job.options["files"])

@@ -101,7 +101,9 @@ def recruiter_for(project_id: int, platform: str) -> Recruiter:
     account = Account.objects.filter(project=project_id, platform=platform).first()
     if account is None:
         name = PLATFORMS[platform].name
-        raise NotNowError(f"This project has no {name} account. An owner adds it under Accounts.")
+        raise NotNowError(
+            f"This project has no {name} account. An owner adds it under Platform accounts."
+        )
     return _RECRUITERS[platform](*_unseal(account.sealed))
 
 

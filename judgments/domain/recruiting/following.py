@@ -141,8 +141,8 @@ def _note_deletion(recruitment: Recruitment, posting: Posting, now: datetime) ->
     can_go = recruitment.platform == MTURK and (has_expired or posting.state == State.ENDED)
     if not can_go and posting.state not in (State.DRAFT, State.DELETED):
         raise RefusedError(
-            f"{name_of(recruitment)} does not find what was posted. Check under Accounts that the "
-            "credentials are those of the account that posted it."
+            f"{name_of(recruitment)} does not find what was posted. Check under Platform accounts "
+            "that the credentials are those of the account that posted it."
         )
     posting.submissions.filter(status=Status.SUBMITTED).update(status=Status.UNKNOWN, label="")
 

@@ -108,7 +108,7 @@ class Api:
         if status == 429 or code.startswith("Throttling"):
             return NotNowError("MTurk asks to slow down.")
         if code.startswith(_BAD_KEYS):
-            return NotNowError("MTurk refuses the keys. Replace them under Accounts.")
+            return NotNowError("MTurk refuses the keys. Replace them under Platform accounts.")
         if status >= 500 or code.isdigit():
             return UnclearError(f"MTurk has a fault (status {status}).")
         if "status of: null" in message:

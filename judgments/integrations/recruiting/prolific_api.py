@@ -45,7 +45,7 @@ class Api:
         if reply.is_success:
             return said
         if reply.status_code == 401:
-            raise NotNowError("Prolific refuses the token. Replace it under Accounts.")
+            raise NotNowError("Prolific refuses the token. Replace it under Platform accounts.")
         error = said.get("error", said) if isinstance(said, dict) else said
         detail = (error.get("detail") or error.get("title")) if isinstance(error, dict) else error
         kind = MissingError if reply.status_code == 404 else RefusedError

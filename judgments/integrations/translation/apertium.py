@@ -20,7 +20,7 @@ class Apertium(Engine):
     name = "Apertium"
     install_hint = (
         "On Debian or Ubuntu, “sudo apt install apertium apertium-eng-spa” installs English and "
-        "Spanish; other pairs are packaged alike."
+        "Spanish, and “apt search ^apertium-” lists the other pairs."
     )
 
     def is_set_up(self) -> bool:

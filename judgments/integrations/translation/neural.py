@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 from judgments.integrations.translation.base import Engine
 from sayso.design.roundtrip import TranslationError
 from sayso.languages import language_name, long_code
+from sayso.lm.extras import how_to_install
 
 DEFAULT_MODEL = "Helsinki-NLP/opus-mt-{source}-{target}"
 _HUB_NAME = re.compile(r"[\w{][\w.{}-]*/[\w{][\w.{}-]*")
@@ -34,7 +35,7 @@ class Neural(Engine):
     """``model`` is a hub name or a folder, in which {source} and {target} are filled in."""
 
     name = "Neural model"
-    install_hint = "Install Sayso with its “neural” extra: pip install '.[neural]'."
+    install_hint = how_to_install("neural")
     batch_size = 200
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
