@@ -32,6 +32,7 @@ from django.utils import timezone
 
 from benchmarks.batch_studies import made_up_set, publish, rate
 from judgments.domain import coverage, enrolment
+from judgments.domain.jobs import LONG
 from judgments.domain.round_trip_jobs import TRANSLATE, Recipe, start_round_trips
 from judgments.jobs.worker import work_forever
 from judgments.models import Dataset, Participation, Project, Study, Trial
@@ -49,6 +50,7 @@ def build(corpus: Path, source: str, pivots: list[str]) -> Dataset:
     for goal in (job.filter(done__gte=F("total") / 2), job.filter(state="done")):
         with subprocess.Popen([sys.executable, "-m", "benchmarks.crowd", "--work"]) as worker:
             while not goal.exists() and not dataset.jobs.filter(state="failed").exists():
+                assert worker.poll() is None, "the worker died"
                 time.sleep(0.2)
             worker.kill()
     dataset.refresh_from_db()
@@ -123,7 +125,7 @@ def time_sittings(project: Project) -> None:
 
 def main() -> None:
     if "--work" in sys.argv:
-        work_forever()
+        work_forever(LONG)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--source", default="en")

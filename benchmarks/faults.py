@@ -138,9 +138,13 @@ def break_everything(database: str) -> None:
         def log() -> str:
             return "".join(logs) + server.output + (worker.log.read_text() if worker else "")
 
+        def order(path: str, **form: object) -> str:
+            """The new job's number. After a crash, PostgreSQL skips some."""
+            return re.search(r"run=(\d+)", server.post(path, **form).headers["Location"])[1]
+
         crowd = Crowd(server)
         running.callback(crowd.finish)
-        server.post("/admin/projects/1/power/", **POWER)
+        jobs = [order("/admin/projects/1/power/", **POWER)]
         wait_for(lambda: "(power) started" in log())
         if worker:
             kill(worker)
@@ -148,7 +152,7 @@ def break_everything(database: str) -> None:
         for turn in range(KILLS):
             crowd.is_moving()
             if turn % 8 == 1:
-                server.post(f"/admin/studies/{STUDY}/report/?data=simulated", seed=turn)
+                jobs.append(order(f"/admin/studies/{STUDY}/report/?data=simulated", seed=turn))
             time.sleep(rng.random())
             if services and turn % 5 == 2:
                 (service := services[turn // 5 % 2]).stop()
@@ -160,7 +164,6 @@ def break_everything(database: str) -> None:
             server.start()
         verify(database, server, crowd)
 
-        jobs = range(1, 5)
         wait_for(
             lambda: all(
                 f"Job {n} " in log() and server.admin.get(f"/admin/jobs/{n}/file/").is_success
@@ -173,7 +176,7 @@ def break_everything(database: str) -> None:
             for what in ("started", "finished")
         ]
         print(f"  jobs started {dict(counted[0])}, finished {dict(counted[1])}", flush=True)
-        assert counted[1] == dict.fromkeys(map(str, jobs), 1)
+        assert counted[1] == dict.fromkeys(jobs, 1)
 
 
 def fill_the_disk(disk: Path) -> None:

@@ -99,11 +99,12 @@ class Server:
 
 class Worker:
     def __init__(self, folder, **env):
-        self.folder, self.env, self.log = folder, os.environ | env, folder / "worker.log"
+        self.env, self.log = os.environ | env, folder / "worker.log"
+        self.data = folder / ("worker-data" if "SAYSO_STORAGE_URL" in env else "data")
 
     def start(self):
         with self.log.open("a") as log:
-            command = [SAYSO, "worker", "--data-dir", self.folder / "worker-data"]
+            command = [SAYSO, "worker", "--data-dir", self.data]
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=self.env)
         return self
 

@@ -9,10 +9,10 @@ from django.core.files.storage import storages
 from django.db.models import Q
 from django.utils import timezone
 
-from judgments.domain.kept import keep
+from judgments.domain.kept import SHARE_STORAGE, keep
 from judgments.domain.raters import digest
 from judgments.integrations.broker import check_broker
-from judgments.models import Installation
+from judgments.models import Installation, Job
 from sayso import InputError
 
 _NOTED_EVERY = timedelta(seconds=20)
@@ -54,6 +54,9 @@ def check_installation() -> Iterator[str]:
             "credentials cannot be read and returning participants are not recognised. Set "
             "SAYSO_SECRET_KEY to the first one, from the file secret-key in that data folder."
         )
+    latest = Job.objects.exclude(files={}).order_by("pk").values_list("files", flat=True).last()
+    if latest and not all(map(storages["kept"].exists, latest.values())):
+        yield f"The latest job’s files are not in this storage. {SHARE_STORAGE}"
     if settings.BROKER_URL:
         try:
             check_broker(settings.BROKER_URL)

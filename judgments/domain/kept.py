@@ -11,6 +11,10 @@ from django.db import transaction
 
 from sayso import InputError
 
+SHARE_STORAGE = (
+    "The web server and every worker need the same data folder, or the same SAYSO_STORAGE_URL."
+)
+
 
 def keep(file: IO[bytes]) -> str:
     file.seek(0)
@@ -22,7 +26,7 @@ def open_kept(key: str) -> File:
         return storages["kept"].open(key)
     except FileNotFoundError as error:
         raise InputError(
-            "This file is missing from the server’s storage. Make it again."
+            f"This file is missing from the server’s storage. Make it again. {SHARE_STORAGE}"
         ) from error
 
 

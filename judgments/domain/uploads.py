@@ -7,6 +7,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 
+from judgments.domain.kept import SHARE_STORAGE
 from sayso import InputError
 from sayso.io.files import MEGABYTE, Upload
 from sayso.io.results.options import MAX_BYTES
@@ -29,7 +30,7 @@ def open_file(name: str, stored: str) -> File:
     try:
         return default_storage.open(stored)
     except FileNotFoundError as error:
-        raise InputError(f"{name} is no longer here. Upload it again.") from error
+        raise InputError(f"{name} is no longer here. Upload it again. {SHARE_STORAGE}") from error
 
 
 def read_files(waiting: Waiting) -> list[Upload]:

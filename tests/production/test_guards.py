@@ -1,3 +1,4 @@
+import io
 import logging
 import re
 import sys
@@ -8,6 +9,7 @@ from django.test import RequestFactory
 
 from judgments import environment, middleware
 from judgments.domain.installation import check_installation, note_tending
+from judgments.domain.kept import keep
 from judgments.logs import Discreet
 from judgments.middleware import Allowance, client_address
 from judgments.models import User
@@ -152,3 +154,13 @@ def test_behind_a_proxy_cookies_are_secure_and_plain_http_is_redirected(db, clie
     assert plain.url == "https://sayso.example.org/admin/login/"
     assert silent.cookies["sayso_csrf"]["secure"]
     assert not re.search("unsafe|\\*", silent.headers["Content-Security-Policy"])
+
+
+def test_a_start_notices_that_another_process_stores_its_files_elsewhere(project):
+    project.jobs.create(kind="power", state="done", files={"bundle": keep(io.BytesIO(b"here"))})
+    project.jobs.create(kind="power")
+    assert list(check_installation()) == []
+
+    project.jobs.create(kind="power", state="done", files={"bundle": "elsewhere"})
+    project.jobs.create(kind="power")
+    assert "need the same data folder" in next(check_installation())
