@@ -27,7 +27,7 @@ def results_json(chapters: Sequence["Chapter"]) -> str:
 
 def report_files(layout: dict[str, Any], chapters: Sequence["Chapter"]) -> Files:
     from judgments.rendering import render_document
-    from sayso.report.formats import latex, sheets, typeset
+    from sayso.report.formats import latex, sheets, typeset, word
     from sayso.report.formats.data import data_files
     from sayso.report.layout import tables_of
 
@@ -40,7 +40,9 @@ def report_files(layout: dict[str, Any], chapters: Sequence["Chapter"]) -> Files
     for table in tables:
         yield f"tables/{table['name']}.csv", csv_lines(*sheets.as_values(table))
         yield f"tables/{table['name']}.tex", [latex.latex_table(table)]
-    yield from ((f"figures/{name}", content) for name, content in typeset.figure_files(layout))
+    figures = dict(typeset.figure_files(layout))
+    yield "report.docx", word.report_docx(layout, figures)
+    yield from ((f"figures/{name}", content) for name, content in figures.items())
     for number, chapter in enumerate(chapters, start=1):
         folder = "data" if number == 1 else f"data-{number}"
         yield from ((f"{folder}/{name}", lines) for name, lines in data_files(chapter))

@@ -14,14 +14,18 @@ from sayso.version import __version__ as __version__
 if TYPE_CHECKING:
     from sayso.analyses.analysis import Analysis as Analysis
     from sayso.analyses.detection import compare as compare
+    from sayso.analyses.effect_power import effects_from_pilot as effects_from_pilot
     from sayso.analyses.full import analyze as analyze
-    from sayso.analyses.models import fit as fit
+    from sayso.analyses.modelling.fitting import fit as fit
     from sayso.analyses.planning import Power as Power
     from sayso.analyses.planning import assumptions_from_pilot as assumptions_from_pilot
     from sayso.analyses.planning import power as power
+    from sayso.analyses.preparing.applying import prepare as prepare
+    from sayso.analyses.sentence_scores import scores as scores
     from sayso.analyses.side_by_side import SideBySide as SideBySide
     from sayso.analyses.side_by_side import compare_gradience as compare_gradience
     from sayso.design.experiments import Assumptions as Assumptions
+    from sayso.design.factorial import Effects as Effects
     from sayso.io.materials.reader import Materials as Materials
     from sayso.io.materials.reader import read_materials as read_materials
     from sayso.io.results.reader import read_results as read_results
@@ -30,7 +34,8 @@ if TYPE_CHECKING:
     from sayso.lm.models.base import LanguageModel as LanguageModel
     from sayso.lm.models.loading import load_model as load_model
     from sayso.lm.training.runs import train_model as train_model
-    from sayso.stats.ordinal.model import OrdinalModel as OrdinalModel
+    from sayso.stats.regression.model import LinearModel as LinearModel
+    from sayso.stats.regression.model import OrdinalModel as OrdinalModel
     from sayso.stats.sdt.detection import analyze_counts as analyze_counts
     from sayso.stats.sdt.results import Comparisons as Comparisons
     from sayso.stats.sdt.results import Detection as Detection
@@ -42,7 +47,12 @@ _HOMES = {
     "compare": "analyses.detection",
     "Analysis": "analyses.analysis",
     "analyze": "analyses.full",
-    "fit": "analyses.models",
+    "fit": "analyses.modelling.fitting",
+    "prepare": "analyses.preparing.applying",
+    "LinearModel": "stats.regression.model",
+    "scores": "analyses.sentence_scores",
+    "effects_from_pilot": "analyses.effect_power",
+    "Effects": "design.factorial",
     "Power": "analyses.planning",
     "assumptions_from_pilot": "analyses.planning",
     "power": "analyses.planning",
@@ -57,7 +67,7 @@ _HOMES = {
     "LanguageModel": "lm.models.base",
     "Evaluation": "lm.evaluation.results",
     "train_model": "lm.training.runs",
-    "OrdinalModel": "stats.ordinal.model",
+    "OrdinalModel": "stats.regression.model",
     "analyze_counts": "stats.sdt.detection",
     "Comparisons": "stats.sdt.results",
     "Detection": "stats.sdt.results",

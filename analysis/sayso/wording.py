@@ -1,5 +1,6 @@
 """Small pieces of English for notices and errors."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 
@@ -32,3 +33,8 @@ def listed(values: Iterable[object], most: int = 12, *, quote: bool = True) -> s
 
 def describe_subset(where: Mapping[str, Iterable[str]]) -> list[str]:
     return [f"Only {listed(kept)} of {quoted(name)} is analysed." for name, kept in where.items()]
+
+
+def spell(name: str) -> str:
+    """A column's name as a formula must write it."""
+    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"

@@ -23,6 +23,7 @@ from judgments.cli import (
     power,
     restore,
     roundtrip,
+    scores,
     serve,
     simulate,
     study,
@@ -43,6 +44,7 @@ app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(analyze.analyze)
 app.command()(fit.fit)
+app.command()(scores.scores)
 app.command()(gradience.gradience)
 app.command()(power.power)
 app.command()(convert.convert)

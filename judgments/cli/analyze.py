@@ -1,21 +1,24 @@
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
 
 import sayso
 from judgments.cli import options as shared
-from judgments.cli.options import column_values, comma_list, tell
+from judgments.cli.options import column_values, comma_list, counting, tell
 from judgments.cli.output import present
-from judgments.cli.reading import reads_results
-from sayso.analyses.options import DEFAULT_REPLICATES, METHODS, Inference
+from judgments.cli.reading import prepared_reader, reads_results
+from sayso.analyses.options import BY_DESIGN, DEFAULT_REPLICATES, METHODS, Inference
 from sayso.io.columns import plain
-from sayso.wording import describe_subset
+from sayso.wording import describe_subset, quoted
 
-_DEFAULTS = asdict(Inference()) | {"sample": "usable"}
+if TYPE_CHECKING:
+    from sayso.report.outline import Chapter
+
+_DEFAULTS = asdict(Inference()) | {"sample": "usable", "model": BY_DESIGN}
 
 
 @reads_results
@@ -30,19 +33,13 @@ def analyze(
     by: shared.By = None,
     factors: shared.Factors = None,
     baseline: shared.Baseline = None,
-    task: Annotated[
-        str | None, Option(metavar="NAME", help="rating, magnitude or forced-choice.")
-    ] = None,
+    task: shared.Task = None,
     sample: shared.Sample = "usable",
     filter_raters: Annotated[
         bool, Option("--filter-raters", help="Apply Lau, Clark and Lappin's rater filter.")
     ] = False,
-    pair: Annotated[
-        list[str] | None, Option(metavar="COLUMN,COLUMN", help="A forced choice's two conditions.")
-    ] = None,
-    points: Annotated[
-        int | None, Option(min=2, max=1000, metavar="N", help="The scale is from 1 to N.")
-    ] = None,
+    pair: shared.Pair = None,
+    points: shared.Points = None,
     method: Annotated[
         str, Option(metavar="NAME", help=f"For intervals and tests: {', '.join(METHODS)}.")
     ] = "two-way",
@@ -57,17 +54,24 @@ def analyze(
         bool, Option("--per-participant", help="Add each participant's own measures.")
     ] = False,
     model: Annotated[
-        str | None, Option(metavar="FORMULA", help="Add an ordinal model; 'auto' proposes one.")
+        str | None,
+        Option(metavar="FORMULA", help="In place of the design's own model; 'none' fits none."),
     ] = None,
+    family: Annotated[
+        str | None, Option(metavar="NAME", help="Of that model: ordinal, linear or logistic.")
+    ] = None,
+    plan: Annotated[
+        Path | None, Option(metavar="FILE.toml", help="An analysis plan, with steps and models.")
+    ] = None,
+    test_set: Annotated[
+        bool, Option("--test-set", help="Lead with gradience: the sentences are a sample.")
+    ] = False,
     out: shared.Out = None,
     as_json: shared.Json = False,
     seed: shared.Seed = 0,
 ) -> None:
-    """Compute signal detection, means, interactions and gradience. Needs no database."""
+    """Test the design's factors, and compute signal detection and gradience. Needs no database."""
     from sayso.io.files.package import open_package
-    from sayso.report.outline import Chapter
-    from sayso.report.plans import follow_plans
-    from sayso.report.sections.reading import reading_facts
 
     given: dict[str, Any] = {
         "signal": column_values(signal, "--signal"),
@@ -84,40 +88,71 @@ def analyze(
         "holm": holm,
         "partial_auc": partial_auc,
         "per_participant": per_participant,
-        "model": model,
+        "model": model or BY_DESIGN,
+        "family": family,
+        "test_set": test_set,
         "seed": seed,
     }
     title, reading = ", ".join(file.name for file in files), reading | {"pair": comma_list(pair)}
-    if len(files) == 1 and (package := open_package(files[0])):
-        with package:
-            title, plans = package.title, package.plans
-        if response := reading.get("response"):
-            plans = _plans_for(response, plans)
-        given = {
-            name: value for name, value in given.items() if value and value != _DEFAULTS.get(name)
-        }
-        readers = [
-            partial(
-                sayso.read_results,
-                files,
-                **reading
-                | {"where": plan["where"] | reading["where"]}
-                | {"response": reading.get("response") or plan.get("response")},
-            )
-            for plan in plans
-        ]
-        chapters = follow_plans(list(zip(plans, readers, strict=True)), given)
-    else:
-        trials = sayso.read_results(files, **reading)
-        as_read = reading_facts(trials.attrs["reading"])
-        analysis = sayso.analyze(trials, **given)
-        told = describe_subset(reading["where"])
-        facts = {"reading": as_read} if as_read else {"subset": told}
-        chapters = [Chapter(analysis, "", told, trials, given, facts)]
-        tell(analysis.notices)
-        if analysis.gradience and not (signal or analysis.sdt):
-            tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])
+    with counting("Analysing") as tick:
+        given["progress"] = tick
+        if len(files) == 1 and (package := open_package(files[0])):
+            with package:
+                title, plans = package.title, package.plans
+            chapters = _of_archive(files, plans, plan, reading, given)
+        else:
+            chapters = _of_results(files, plan, reading, given)
     present(chapters, title=title, as_json=as_json, out=out, inputs=files)
+
+
+def _of_archive(
+    files: list[Path],
+    plans: list[dict[str, Any]],
+    plan: Path | None,
+    reading: dict[str, Any],
+    given: dict[str, Any],
+) -> list["Chapter"]:
+    from sayso.report.plans import follow_plans, read_planned, with_analysis_plan
+    from sayso.spec.analysis_plan import read_plan
+
+    if response := reading.get("response"):
+        plans = _plans_for(response, [each for each in plans if "model" not in each])
+    if plan:  # It takes the place of the study's own.
+        facts = {"planning": [f"The plan {quoted(plan.name)} was used in place of the study’s."]}
+        own = [p | {"steps": [], "facts": p["facts"] | facts} for p in plans if "model" not in p]
+        plans = with_analysis_plan(own, read_plan(plan))
+    given = {name: value for name, value in given.items() if value and value != _DEFAULTS.get(name)}
+    return follow_plans([(p, partial(read_planned, p, files, **reading)) for p in plans], given)
+
+
+def _of_results(
+    files: list[Path], plan: Path | None, reading: dict[str, Any], given: dict[str, Any]
+) -> list["Chapter"]:
+    from sayso.report.outline import Chapter
+    from sayso.report.plans import follow_plan, with_analysis_plan
+    from sayso.report.sections.reading import reading_facts
+    from sayso.spec.analysis_plan import read_plan
+
+    trials = prepared_reader(plan, given["sample"])(files, **reading)
+    as_read, told = reading_facts(trials.attrs["reading"]), describe_subset(reading["where"])
+    facts = (
+        {"reading": list(dict.fromkeys(as_read + told * bool(plan)))}
+        if as_read
+        else {"subset": told}
+    )
+    analysis = sayso.analyze(trials, **given)
+    tell(analysis.notices)
+    if analysis.gradience and not (given["signal"] or analysis.sdt):
+        tell(["For d′ and ROC curves, say which sentences are signal: --signal COLUMN=VALUE."])
+    chapters = [Chapter(analysis, "", told, trials, given, facts)]
+    if plan:
+        _, *models = with_analysis_plan([{"options": {}, "facts": {}}], read_plan(plan))
+        for each in models:
+            try:
+                chapters.append(follow_plan(each, trials, given))
+            except sayso.InputError as error:
+                raise sayso.InputError(f"{each['title']} of {plan.name}: {error}") from error
+    return chapters
 
 
 def _plans_for(response: str, plans: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -3,10 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
-import sayso
-from judgments.cli.options import Xlsx, tell
+from judgments.cli.options import Plan, Xlsx, tell
 from judgments.cli.output import print_table
-from judgments.cli.reading import reads_results
+from judgments.cli.reading import prepared_reader, reads_results
 from sayso.io.export import frame_lines
 
 
@@ -19,10 +18,11 @@ def convert(
     keep_ids: Annotated[
         bool, typer.Option("--keep-ids", help="Keep worker IDs and address hashes.")
     ] = False,
+    plan: Plan = None,
     xlsx: Xlsx = None,
 ) -> None:
     """Print results from another tool as the trial table, in CSV."""
     pseudonyms = False if keep_ids else None
-    trials = sayso.read_results(files, pseudonyms=pseudonyms, keep_labels=True, **reading)
+    trials = prepared_reader(plan)(files, pseudonyms=pseudonyms, keep_labels=True, **reading)
     tell(trials.attrs["notices"])
     print_table(frame_lines(trials), xlsx)

@@ -5,9 +5,9 @@ from typer import Argument, Option
 
 import sayso
 from judgments.cli import options as shared
-from judgments.cli.options import column_values, progress_bar, tell
+from judgments.cli.options import column_values, comma_list, counting, tell
 from judgments.cli.output import present
-from judgments.cli.reading import reads_results
+from judgments.cli.reading import prepared_reader, reads_results
 
 
 @reads_results
@@ -17,26 +17,67 @@ def fit(
     formula: Annotated[
         str, Argument(metavar="FORMULA", help="As in R: 'rating ~ a * b + (1 | participant)'.")
     ],
+    family: Annotated[
+        str, Option(metavar="NAME", help="ordinal, linear, logistic, or auto to suit the scale.")
+    ] = "ordinal",
+    ml: Annotated[
+        bool, Option("--ml", help="Fit a linear model by maximum likelihood, and not REML.")
+    ] = False,
+    compare: Annotated[
+        list[str] | None,
+        Option(metavar="'A | B'", help="Pairs of A's levels, or its slopes, within B. Repeatable."),
+    ] = None,
+    adjust: Annotated[
+        str, Option(metavar="NAME", help="For the pairs: tukey, holm, bonferroni or none.")
+    ] = "tukey",
+    against: Annotated[
+        list[str] | None, Option(metavar="FORMULA", help="A model to compare with. Repeatable.")
+    ] = None,
+    simplify: Annotated[
+        bool, Option("--simplify", help="Simplify a singular fit by a fixed rule.")
+    ] = False,
+    cross_check: Annotated[
+        bool, Option("--cross-check", help="Warn if the linear and the ordinal model disagree.")
+    ] = False,
+    average: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Fit means, such as each item's.")
+    ] = None,
     scale: Annotated[
         str | None, Option(metavar="TERMS", help="Terms for the latent standard deviation.")
     ] = None,
     link: Annotated[str, Option(metavar="NAME", help="probit or logit.")] = "probit",
     coding: Annotated[str, Option(metavar="NAME", help="treatment or sum.")] = "treatment",
     baseline: shared.Baseline = None,
+    plan: shared.Plan = None,
+    task: shared.Task = None,
     sample: shared.Sample = "usable",
     out: shared.Out = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Fit an ordinal regression, with scale terms and crossed random effects."""
-    from sayso.analyses.models import read_for
-    from sayso.stats.ordinal.formula import parse_formula
+    """Fit an ordinal, linear or logistic mixed model, with its tests and contrasts."""
+    from sayso.analyses.modelling.fitting import read_for
+    from sayso.stats.regression.formula import parse_formula
 
-    trials = read_for(file, parse_formula(formula, scale), **reading)
-    with progress_bar() as bar:
-        bar.add_task("Fitting", total=None)
-        first = column_values(baseline, "--baseline")
+    trials = read_for(file, parse_formula(formula, scale), prepared_reader(plan, sample), **reading)
+    with counting("Fitting") as tick:
         model = sayso.fit(
-            trials, formula, scale=scale, link=link, coding=coding, baseline=first, sample=sample
+            trials,
+            formula,
+            family=family,
+            ml=ml,
+            compare=compare or (),
+            adjust=adjust,
+            against=against or (),
+            simplify=simplify,
+            cross_check=cross_check,
+            average=comma_list(average),
+            scale=scale,
+            link=link,
+            coding=coding,
+            baseline=column_values(baseline, "--baseline"),
+            task=task,
+            sample=sample,
+            progress=tick,
         )
     tell([*model.notices, *(f"Warning: {warning}" for warning in model.warnings if as_json)])
     present(model, title=file.name, as_json=as_json, out=out)

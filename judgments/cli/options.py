@@ -82,6 +82,19 @@ Layout = Annotated[
 By = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN[,COLUMN]", help="Analyse groups apart.")
 ]
+Plan = Annotated[
+    Path | None, typer.Option(metavar="FILE.toml", help="An analysis plan, whose steps come first.")
+]
+Task = Annotated[
+    str | None, typer.Option(metavar="NAME", help="rating, magnitude or forced-choice.")
+]
+Points = Annotated[
+    int | None, typer.Option(min=2, max=1000, metavar="N", help="The scale is from 1 to N.")
+]
+Pair = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN,COLUMN", help="A forced choice's two conditions."),
+]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Write the report here, in every format.")
 ]
@@ -114,6 +127,23 @@ def stages() -> Iterator[Callable[[str, int, int], None]]:
                 told_at = time.monotonic()
 
         yield show
+
+
+@contextmanager
+def counting(activity: str) -> Iterator[Callable[[], None]]:
+    """For work whose number of steps is not known. Ctrl+C stops it at the next one."""
+    with progress_bar() as bar:
+        task, done, told_at = bar.add_task(activity, total=None), 0, time.monotonic()
+
+        def tick() -> None:
+            nonlocal done, told_at
+            done += 1
+            bar.update(task, description=f"{activity}, step {done:,}")
+            if bar.disable and time.monotonic() - told_at > 10:
+                tell([f"{activity}, step {done:,}"])
+                told_at = time.monotonic()
+
+        yield tick
 
 
 def comma_list(options: Iterable[str] | None) -> list[str]:

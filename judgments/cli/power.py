@@ -9,7 +9,7 @@ import sayso
 from judgments.cli import options as shared
 from judgments.cli.options import column_values, comma_list, progress_bar, tell
 from judgments.cli.output import present
-from judgments.cli.reading import reads_results
+from judgments.cli.reading import prepared_reader, reads_results
 
 _ASSUMED = ("difference", "d_a", "participant_sd", "item_sd", "points")
 
@@ -23,12 +23,36 @@ def power(
     reading: dict[str, Any],
     context: typer.Context,
     difference: Annotated[float | None, _value("The difference in d_a to detect.")] = None,
+    factor: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=LEVEL,LEVEL", help="A factor of the design. Repeatable."),
+    ] = None,
+    means: Annotated[
+        str | None, Option(metavar="X,X", help="Each cell's mean; the last factor changes fastest.")
+    ] = None,
+    test: Annotated[
+        str | None, Option(metavar="EFFECT", help="a, a:b, a=x,y or 'a | b=x'; by default a:b.")
+    ] = None,
+    between: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A factor that varies between participants.")
+    ] = None,
+    nested: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A factor that varies between items.")
+    ] = None,
+    sd: Annotated[float | None, _value("One trial's noise; a fifth of the scale.")] = None,
+    family: Annotated[
+        str | None, Option(metavar="NAME", help="linear, or auto for the model of the report.")
+    ] = None,
+    factors: shared.Factors = None,
+    plan: shared.Plan = None,
     participants: Annotated[str, Option(metavar="N[,N]", help="Sizes to try.")] = "24,48,96",
     items: Annotated[str, Option(metavar="N[,N]", help="Numbers of item sets to try.")] = "16,32",
     d_a: Annotated[float | None, _value("d_a in the first group; 1 by default.")] = None,
     participant_sd: Annotated[float | None, _value("Of effects per condition; 0.3.")] = None,
     item_sd: Annotated[float | None, _value("Of effects per condition; 0.3.")] = None,
-    points: Annotated[int | None, Option(metavar="N", help="Of the scale; 6 by default.")] = None,
+    points: Annotated[
+        int | None, Option(metavar="N", help="Of the scale: 7 with factors, or else 6.")
+    ] = None,
     simulations: Annotated[int, Option(metavar="N", help="Experiments per design.")] = 400,
     pilot: Annotated[
         Path | None, Option(metavar="FILE", help="Take the values not given from these results.")
@@ -40,15 +64,28 @@ def power(
     as_json: shared.Json = False,
     seed: shared.Seed = 0,
 ) -> None:
-    """Simulate experiments to find how many participants and items detect a difference."""
+    """Simulate experiments to find how many participants and items detect an effect."""
     from sayso.analyses.planning import plan_designs, read_sizes
 
     people, sets = read_sizes(participants, "--participants"), read_sizes(items, "--items")
     total = len(plan_designs(people, sets, simulations, seed)) * simulations
     given = {name: context.params[name] for name in _ASSUMED if context.params[name] is not None}
-    if pilot:
-        trials = sayso.read_results(pilot, **reading)
-        tell(trials.attrs["notices"])
+    trials = prepared_reader(plan)(pilot, **reading) if pilot else None
+    tell(trials.attrs["notices"] if trials is not None else [])
+    truth: sayso.Assumptions | sayso.Effects
+    if factor or means or test or factors or (pilot and not signal):
+        if given.keys() & {"difference", "d_a"}:
+            raise sayso.InputError("--difference is for d_a, with --signal. Give --means instead.")
+        given |= _stated(factor, means, between, nested)
+        given |= {
+            k: v for k, v in {"test": test, "sd": sd, "family": family}.items() if v is not None
+        }
+        if trials is not None:
+            known = {"factors": comma_list(factors), "points": given.pop("points", None)}
+            truth = replace(sayso.effects_from_pilot(trials, **known), **given)
+        else:
+            truth = sayso.Effects(given.pop("factors", {}), given.pop("means", []), **given)
+    elif trials is not None:
         found = sayso.assumptions_from_pilot(
             trials,
             signal=column_values(signal, "--signal"),
@@ -58,7 +95,9 @@ def power(
         )
         truth = replace(found, **given)
     elif difference is None:
-        raise sayso.InputError("Give the --difference in d_a to detect, or a --pilot file.")
+        raise sayso.InputError(
+            "Give each --factor and the --means, the --difference in d_a to detect, or a --pilot."
+        )
     else:
         truth = sayso.Assumptions(**given)
 
@@ -73,3 +112,19 @@ def power(
             progress=lambda: bar.advance(task),
         )
     present(result, title="Power analysis", as_json=as_json, out=out)
+
+
+def _stated(
+    factors: list[str] | None,
+    means: str | None,
+    between: list[str] | None,
+    nested: list[str] | None,
+) -> dict[str, Any]:
+    levels = {name: comma_list(own) for name, own in column_values(factors, "--factor").items()}
+    try:
+        numbers = [float(word) for word in (means or "").replace(",", " ").split()]
+    except ValueError:
+        raise sayso.InputError("Give --means as numbers, such as 6,5.5,5,3.5.") from None
+    stated = {"factors": levels, "means": numbers}
+    stated |= {"between": comma_list(between), "nested": comma_list(nested)}
+    return {name: value for name, value in stated.items() if value}

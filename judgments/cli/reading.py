@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+import sayso
 from judgments.cli import options as shared
 from judgments.cli.options import column_option, column_values, comma_list, pairs_option
 
@@ -91,3 +92,23 @@ def _arguments(given: dict[str, Any]) -> dict[str, Any]:
 def _labels(given: list[str] | None) -> list[str]:
     """Repeating the option allows labels that have commas themselves."""
     return given if given and len(given) > 1 else comma_list(given)
+
+
+def prepared_reader(plan: Path | None, sample: str = "usable") -> Callable[..., Any]:
+    """`read_results`, followed by the plan's steps if there is one."""
+    if plan is None:
+        return sayso.read_results
+    from sayso.analyses.preparing.applying import read_prepared
+    from sayso.report.sections.preparation import preparation_methods
+    from sayso.spec.analysis_plan import read_plan
+
+    steps = read_plan(plan)
+
+    def read(source: Any, **reading: Any) -> Any:
+        trials = read_prepared(source, plan=steps, sample=sample, **reading)
+        records = trials.attrs.get("preparation", [])
+        notes = [note for record in records for note in record["notes"]]
+        trials.attrs["notices"] += [*preparation_methods(records), *notes]
+        return trials
+
+    return read

@@ -20,7 +20,7 @@ from sayso.analyses.shares import Tallies, flattened
 from sayso.analyses.standings import Standings
 from sayso.result import Result, provenance, statistics_frame
 from sayso.stats.gradience import Gradience
-from sayso.stats.ordinal.model import OrdinalModel
+from sayso.stats.regression.model import Model
 from sayso.stats.sdt.results import Comparisons, Detection, Individual
 from sayso.stats.statistic import Statistic
 
@@ -62,7 +62,6 @@ class Analysis(Result):
     sentences: pd.DataFrame = field(compare=False)
     choices: tuple[Choices, ...]
     process: Process
-    model: OrdinalModel | None
     sample: Sample
     everyone: "Analysis | None"
     inference: Inference
@@ -73,6 +72,14 @@ class Analysis(Result):
     options: Tallies | None = None
     typed: Tallies | None = None
     by_level: tuple[FactorMeans, ...] = ()
+    models: tuple[Model, ...] = ()
+    preparation: tuple[dict[str, Any], ...] = ()
+    is_test_set: bool = False
+
+    @property
+    def model(self) -> Any:
+        """The first of ``models``, or None. There are several only for sub-experiments."""
+        return self.models[0] if self.models else None
 
     @property
     def has_ratings(self) -> bool:
@@ -94,6 +101,8 @@ class Analysis(Result):
             | {"by_length": lengths}
             | {"individuals": list(map(asdict, self.individuals))}
             | {"model": self.model.to_dict() if self.model else None}
+            | {"models": [model.to_dict() for model in self.models]}
+            | {"preparation": list(self.preparation)}
             | {"process": self.process.to_dict(), "sample": asdict(self.sample)}
             | {"design": asdict(self.design)}
             | {"everyone": self.everyone.to_dict() if self.everyone else None}

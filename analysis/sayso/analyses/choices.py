@@ -51,7 +51,7 @@ def analyze_choices(chosen: Selection, pair: list[str], method: str) -> list[Cho
     if trials["response"].nunique() > 2:
         values = listed(trials["response"].unique())
         raise InputError(f"A forced choice has two answers, but there are {values}.")
-    trials = _paired(trials, pair, chosen.notices) if pair else _as_expected(trials, chosen.notices)
+    trials = _paired(trials, pair, chosen.notices) if pair else as_expected(trials, chosen.notices)
     return [_choices(group, rows, method) for group, rows in chosen.groups(trials)]
 
 
@@ -59,27 +59,31 @@ def _paired(trials: pd.DataFrame, pair: list[str], notices: list[str]) -> pd.Dat
     """Name each pair in alphabetical order, whichever side its conditions were shown on."""
     is_no_pair = trials[pair].isna().any(axis=1) | (trials[pair[0]] == trials[pair[1]])
     trials = leave_out(trials, is_no_pair, "without two different conditions", notices)
+    left, right = trials[pair[0]], trials[pair[1]]
+    is_first = first_was_chosen(trials, pair[0])
+    # Our own export's column is not one that the reader has named, or need know.
+    which = "first sentence" if pair[0] == "first_condition" else f"sentence in {quoted(pair[0])}"
+    notices.append(f"The {which} was chosen on {is_first.mean():.0%} of the trials.")
+    in_order = left < right
+    return trials.assign(
+        _chosen=left.where(in_order, right),
+        _over=right.where(in_order, left),
+        _won=is_first == in_order,
+    )
+
+
+def first_was_chosen(trials: pd.DataFrame, first_column: str) -> pd.Series:
     answers = set(trials["response"])
     code = next((c for c in ([1, 2], [0, 1], ["yes", "no"]) if answers <= set(c)), None)
     if code is None:
         raise InputError(
             f"The answers {listed(answers)} are neither positions nor the conditions shown. "
-            f"Name the one that chooses {quoted(pair[0])} with --yes."
+            f"Name the one that chooses {quoted(first_column)} with --yes."
         )
-    left, right = trials[pair[0]], trials[pair[1]]
-    first = (trials["response"] == code[0]).mean()
-    # Our own export's column is not one that the reader has named, or need know.
-    which = "first sentence" if pair[0] == "first_condition" else f"sentence in {quoted(pair[0])}"
-    notices.append(f"The {which} was chosen on {first:.0%} of the trials.")
-    in_order = left < right
-    return trials.assign(
-        _chosen=left.where(in_order, right),
-        _over=right.where(in_order, left),
-        _won=(trials["response"] == code[0]) == in_order,
-    )
+    return trials["response"] == code[0]
 
 
-def _as_expected(trials: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+def as_expected(trials: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
     response = trials["response"]
     expected = next((column for column in trials if plain(column) in _EXPECTED), None)
     if expected:

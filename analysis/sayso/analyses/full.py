@@ -1,6 +1,6 @@
 """The full analysis of a trial table: shared by the app, the command line and notebooks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -13,8 +13,9 @@ from sayso.analyses.choices import Choices, analyze_choices
 from sayso.analyses.design import count_items, describe_design
 from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
 from sayso.analyses.factors import FactorMeans, by_level
-from sayso.analyses.models import fit
-from sayso.analyses.options import DEFAULT_REPLICATES, Inference
+from sayso.analyses.modelling.by_design import fit_design, proposal
+from sayso.analyses.modelling.fitting import fit
+from sayso.analyses.options import BY_DESIGN, DEFAULT_REPLICATES, NO_MODEL, Inference, check_choice
 from sayso.analyses.process import describe_process
 from sayso.analyses.rater_filter import filter_raters as filtered
 from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
@@ -27,17 +28,18 @@ from sayso.analyses.selection import (
     select_trials,
     split,
 )
+from sayso.analyses.sentence_scores import choice_scores
 from sayso.analyses.shares import Tallies, describe_intervals
 from sayso.analyses.standings import Standings, needs_standings, rank_sentences
 from sayso.analyses.tasks import question_type, require_ratings, shows_several
 from sayso.analyses.ticked import tally_options
 from sayso.analyses.typed import tally_typed
-from sayso.design.proposal import propose_formula
 from sayso.errors import InputError
 from sayso.io.cells import matching
 from sayso.io.columns import PAIR_COLUMNS
 from sayso.io.files.opening import Source
 from sayso.io.results.reader import Values, as_choices, as_trials, trial_column
+from sayso.spec.models import FAMILIES, ORDINAL
 from sayso.spec.questions.base import OPTION, TEXT, Question
 from sayso.spec.questions.forced_choice import ForcedChoice
 from sayso.stats.gradience import Gradience, measure_gradience
@@ -85,8 +87,11 @@ def analyze(
     holm: bool = False,
     partial_auc: float = 0.2,
     per_participant: bool = False,
-    model: str | None = None,
+    model: str | None = BY_DESIGN,
+    family: str | None = None,
+    test_set: bool = False,
     seed: int = 0,
+    progress: Callable[[], None] = lambda: None,
 ) -> Analysis:
     """Compute signal detection, condition means, interactions and gradience, with intervals.
 
@@ -121,10 +126,16 @@ def analyze(
         The false-alarm rate at which the partial area ends.
     per_participant
         Add each participant's own signal-detection measures.
-    model
-        A formula for `fit`, or ``auto`` for the one that the design calls for; both are sum-coded.
+    model, family
+        By default the design's factors are tested by the mixed model that suits the scale, or by
+        one of this ``family``. None fits no model. A formula for `fit`, or ``auto`` for one with
+        all the factors, is fitted in its place, by default as an ordinal model. All are sum-coded.
+    test_set
+        The sentences are a sample, and no experiment, so the findings lead with gradience.
     seed
         The same seed gives the same numbers.
+    progress
+        Called at each step of a model's fit; it may raise to cancel the analysis.
 
     Examples
     --------
@@ -133,6 +144,8 @@ def analyze(
     0.75
     """
     inference = Inference(method, replicates, holm, partial_auc, seed)
+    if family:
+        check_choice("family", family, FAMILIES)
     trials = as_trials(trials)
     signal = signal or trials.attrs.get("signal")  # A table of hits and false alarms declares it.
     question = question_type(trials, task)
@@ -164,6 +177,7 @@ def analyze(
     everyone = None
     if chosen.sample.left_out:
         same = design | asdict(inference)
+        same["model"] = None
         everyone = analyze(
             trials, sample="everyone", baseline=baseline, task=task, points=points, **same
         )
@@ -172,7 +186,14 @@ def analyze(
     described = describe_design(trials, chosen, question)
     if filter_raters:
         trials = trials[trials["participant"].isin(chosen.trials["participant"])]
-    formula = proposal(chosen) if model == "auto" else model
+    options: dict[str, Any] = {"baseline": baseline, "sample": sample, "task": task}
+    options |= {"points": points, "progress": progress}
+    models = []
+    if model == BY_DESIGN and has_ratings:
+        models = fit_design(trials, chosen, family, **options)
+    elif model and model not in (BY_DESIGN, NO_MODEL):
+        formula = proposal(chosen) if model == "auto" else model
+        models = [fit(trials, formula, family=family or ORDINAL, coding="sum", **options)]
     return Analysis(
         n=Counts(
             trials=len(chosen.trials),
@@ -201,17 +222,9 @@ def analyze(
         process=describe_process(
             chosen, answers, inference.resampling, are_ratios=question.is_ratio_scale
         ),
-        model=fit(
-            trials,
-            formula,
-            coding="sum",
-            baseline=baseline,
-            sample=sample,
-            task=task,
-            points=points,
-        )
-        if formula
-        else None,
+        models=tuple(models),
+        preparation=tuple(trials.attrs.get("preparation", ())),
+        is_test_set=test_set,
         sample=chosen.sample,
         everyone=everyone,
         inference=inference,
@@ -245,12 +258,14 @@ def _count_answers(
         raise InputError("None of these choices is in a group. Take the empty column out of --by.")
     elif not pair and needs_standings(chosen):
         found.standings = rank_sentences(chosen, method)
+        found.sentences.append(choice_scores(chosen, pair))
     else:
         if not pair and {"study_task", *PAIR_COLUMNS} <= {*chosen.trials}:
             pair = ["first_condition", "second_condition"]
         found.choices = analyze_choices(chosen, pair, method)
         if not found.choices:
             raise InputError("No trial shows two different conditions. Check --pair and --by.")
+        found.sentences.append(choice_scores(replace(chosen, notices=[]), pair))
         return
     found.intervals.append(describe_intervals(chosen.trials, method))
 
@@ -306,7 +321,7 @@ def _describe_ratings(
         found.gradience.append(measure_gradience(described[rows.index], group, rng))
 
     scale = ", ".join(on_scale.values())
-    table = sentences.sentence_table(chosen.in_rounds(single), described[single.index])
+    table = sentences.sentence_table(chosen.in_rounds(single), described[single.index], rated)
     found.sentences.append(table.assign(scale=scale) if scale else table)
     if bands := sentences.by_length(tested, described[tested.index], inference.resampling):
         found.by_length[scale] = bands
@@ -316,17 +331,3 @@ def _describe_ratings(
             found.series[name] = sentences.sentence_table(rows, described[rows.index])
     elif scale:
         found.series[scale] = table
-
-
-def proposal(chosen: Selection) -> str:
-    trials = chosen.tested(chosen.trials).dropna(subset=list(chosen.factors.values()))
-    levels = {n: list(map(str, trials[c].unique())) for n, c in chosen.factors.items()}
-    levels = {name: found for name, found in levels.items() if len(found) > 1}
-    slopes = {
-        group: [
-            n for n in levels if trials.groupby(group)[chosen.factors[n]].nunique().median() > 1
-        ]
-        for group in ("participant", "item")
-        if 2 < trials[group].nunique() < len(trials)
-    }
-    return propose_formula(levels, slopes)

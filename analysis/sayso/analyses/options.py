@@ -24,7 +24,9 @@ SAMPLES = {
 # Columns of a study's export by which the same sentence may have been asked about apart.
 BLOCK_NAME, PARTICIPANT_GROUP = "block_name", "participant_group"
 # The arguments of `analyze` that only ratings of single sentences take.
-FOR_RATINGS = ("signal", "noise", "filter_raters", "per_participant", "model", "points")
+FOR_RATINGS = ("signal", "noise", "filter_raters", "per_participant", "model", "family", "points")
+# As the `model` of `analyze`.
+BY_DESIGN, NO_MODEL = "design", "none"
 DEFAULT_REPLICATES = 1000
 MAX_REPLICATES = 20_000
 

@@ -1,8 +1,9 @@
-"""Power by simulation: how many participants and items detect a difference in d_a?"""
+"""Power by simulation: how many participants and items detect an effect?"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -10,17 +11,19 @@ import numpy as np
 import pandas as pd
 
 from sayso.analyses.detection import Groups
+from sayso.analyses.effect_power import experiment_of
 from sayso.analyses.options import Inference
 from sayso.analyses.scoring import score
 from sayso.analyses.selection import Columns, select_trials
 from sayso.analyses.tasks import sentence_ratings
 from sayso.design.experiments import Assumptions, Experiment, simulate_experiment
+from sayso.design.factorial import Effects
 from sayso.errors import InputError
 from sayso.io.files.opening import Source
 from sayso.io.results.reader import Values, as_trials
 from sayso.result import Result, provenance
-from sayso.stats.ordinal.formula import Variable, parse_formula
-from sayso.stats.ordinal.matrices import Factor
+from sayso.stats.regression.formula import Variable, parse_formula
+from sayso.stats.regression.matrices import Factor
 from sayso.stats.sampling import ITEM, PARTICIPANT, TWO_WAY, Sampling
 from sayso.stats.sdt.bootstrap import Bootstrap
 from sayso.stats.statistic import Statistic, wilson
@@ -51,7 +54,7 @@ class DesignPower:
 
 @dataclass(frozen=True, repr=False)
 class Power(Result):
-    assumptions: Assumptions
+    assumptions: Assumptions | Effects
     designs: tuple[DesignPower, ...]
     seed: int
 
@@ -72,7 +75,10 @@ class Power(Result):
             k: tuple(v) if isinstance(v, list) else v for k, v in stored["assumptions"].items()
         }
         designs = ({k: v for k, v in d.items() if k != "power"} for d in stored["designs"])
-        return cls(Assumptions(**assumed), tuple(DesignPower(**d) for d in designs), stored["seed"])
+        truth = Effects(**assumed) if "factors" in assumed else Assumptions(**assumed)
+        if isinstance(truth, Effects):
+            truth = replace(truth, factors=dict(assumed["factors"]))
+        return cls(truth, tuple(DesignPower(**d) for d in designs), stored["seed"])
 
     def to_frame(self) -> pd.DataFrame:
         frame = pd.DataFrame(asdict(design) | design.power.to_dict() for design in self.designs)
@@ -80,7 +86,7 @@ class Power(Result):
 
 
 def power(
-    assumptions: Assumptions,
+    assumptions: Assumptions | Effects,
     *,
     participants: Sequence[int] = (24, 48, 96),
     items: Sequence[int] = (16, 32),
@@ -90,8 +96,9 @@ def power(
 ) -> Power:
     """The share of simulated experiments in which the default test finds the difference.
 
-    Each is a Latin square of ``items`` item sets in four conditions: signal and noise in two
-    groups. The test is the corrected two-way one, at 5%, of d_a; on a two-point scale, of d′.
+    Each is a Latin square of ``items`` item sets, tested at 5%. With `Effects` it has their design,
+    and the test is that of its mixed model. With `Assumptions` it has signal and noise in two
+    groups, and the test is the corrected two-way one of d_a; on a two-point scale, of d′.
 
     Examples
     --------
@@ -133,7 +140,7 @@ def plan_designs(
 
 
 def simulate_power(
-    truth: Assumptions,
+    truth: Assumptions | Effects,
     participants: int,
     items: int,
     simulations: int,
@@ -142,15 +149,25 @@ def simulate_power(
 ) -> DesignPower:
     """Each design has a random stream of its own, so a long run can stop between designs."""
     rng = np.random.default_rng([seed, participants, items])
+    if isinstance(truth, Effects):
+        run = experiment_of(truth, participants, items)
+    else:
+        run = partial(_detection_experiment, truth, participants, items)
     detected = undecided = 0
     for _ in range(simulations):
-        experiment = simulate_experiment(truth, participants, items, rng)
-        bootstrap = resample_experiment(experiment, truth.points, TWO_WAY, _REPLICATES, rng)
-        effect = bootstrap.effect(1, "d_a" if truth.points > 2 else "d_prime", minus=0)
-        detected += effect.is_significant
-        undecided += effect.p is None
+        p = run(rng)
+        detected += p is not None and p < 0.05
+        undecided += p is None
         progress()
     return DesignPower(participants, items, simulations, detected, undecided)
+
+
+def _detection_experiment(
+    truth: Assumptions, participants: int, items: int, rng: np.random.Generator
+) -> float | None:
+    experiment = simulate_experiment(truth, participants, items, rng)
+    bootstrap = resample_experiment(experiment, truth.points, TWO_WAY, _REPLICATES, rng)
+    return bootstrap.effect(1, "d_a" if truth.points > 2 else "d_prime", minus=0).p
 
 
 def resample_experiment(
@@ -209,7 +226,7 @@ def assumptions_from_pilot(
 
 
 def _pilot_sds(groups: Groups, notes: list[str]) -> dict[str, float]:
-    from sayso.stats.ordinal.fit import fit_ordinal  # Its optimiser is slow to import.
+    from sayso.stats.regression.ordinal import fit_ordinal  # Its optimiser is slow to import.
 
     terms: dict[str, str] = {}
     for name, codes in groups.ids.items():

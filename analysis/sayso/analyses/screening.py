@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil, floor
 from statistics import fmean, median, pstdev
 
-from sayso.spec.sample import Rules
+from sayso.spec.sample import AnswerRules, Rules
 from sayso.wording import counted
 
 _TOO_FAST_MS = 300
@@ -107,7 +107,7 @@ def measure_conduct(answers: Sequence[Answered], control_from: float | None = No
     )
 
 
-def broken_rules(rules: Rules, conduct: Conduct) -> dict[str, str]:
+def broken_rules(rules: AnswerRules, conduct: Conduct) -> dict[str, str]:
     """The reason for each rule that is broken, by the rule's name.
 
     >>> fillers = [Answered("filler", 1, is_expected=n < 2) for n in range(3)]

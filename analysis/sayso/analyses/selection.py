@@ -112,6 +112,7 @@ def select_trials(
     predictors: Sequence[str] = (),
     uses_confidence: bool = True,
     sample: str = "usable",
+    finds_factors: bool = True,
 ) -> Selection:
     notices: list[str] = list(trials.attrs.get("notices", []))
     groups = {name: trial_column(trials, name) for name in as_values(by)}
@@ -160,7 +161,7 @@ def select_trials(
         if blank := int(tested[column].isna().sum()):
             notices.append(f"In no group, as {quoted(name)} is empty: {counted(blank, 'trial')}.")
     notices += _pooled_rounds(tested, [*groups.values(), *predictors], contrast)
-    if not crossed:
+    if finds_factors and not crossed:
         # They come first, so that the interaction is still that of the materials' own factors.
         rounds = {n: c for n, c in groups.items() if c in (BLOCK_NAME, PARTICIPANT_GROUP)}
         own = {name: column for name, column in declared.items() if name not in rounds}
@@ -221,6 +222,12 @@ def leave_out(trials: pd.DataFrame, which: pd.Series, why: str, notices: list[st
         return trials
     notices.append(f"Left out {counted(int(which.sum()), 'trial')} {why}.")
     return trials[~which]
+
+
+def keep_rows(trials: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    for name, values in where.items():
+        trials = trials[matching(trials[trial_column(trials, name)], values)]
+    return trials
 
 
 def _skips_fillers(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from sayso.analyses.process import by_label
 from sayso.analyses.ratings import Ratings
@@ -16,9 +17,10 @@ from sayso.spacing import count_words
 from sayso.stats.agreement import correlation
 from sayso.stats.arrays import Floats
 from sayso.stats.gradience import Rated
+from sayso.stats.rater_model import SentenceScores, score_sentences
 from sayso.stats.statistic import Statistic
 
-COLUMNS = ["item", "condition", "text", "words", "n", "mean", "sd"]
+COLUMNS = ["item", "condition", "text", "words", "n", "mean", "sd", "z", "score", "low", "high"]
 MOST_SERIES = 12
 _LENGTH_BINS = 5
 _FEWEST_SHARED = 5
@@ -53,8 +55,10 @@ def _lengths(trials: pd.DataFrame) -> Floats:
     return each_distinct(trials["text"], count_words, "float64").to_numpy()
 
 
-def sentence_table(trials: pd.DataFrame, rated: Rated) -> pd.DataFrame:
-    """``trials`` has the rows of ``rated``."""
+def sentence_table(
+    trials: pd.DataFrame, rated: Rated, to_score: Ratings | None = None
+) -> pd.DataFrame:
+    """``trials`` has the rows of ``rated``; its index finds them in ``to_score``."""
     known = np.flatnonzero(rated.sentences >= 0)
     _, first, codes, sizes = np.unique(
         rated.sentences[known], return_index=True, return_inverse=True, return_counts=True
@@ -68,7 +72,23 @@ def sentence_table(trials: pd.DataFrame, rated: Rated) -> pd.DataFrame:
         .iloc[rows]
         .assign(words=rated.lengths[rows], n=sizes, mean=means, sd=spread)
     )
+    if to_score is not None and len(known):
+        places = trials.index[known]
+        values = (to_score.raw if to_score.log is None else to_score.log)[places]
+        raters = np.unique(rated.raters[known], return_inverse=True)[1]
+        z = np.nan if to_score.z is None else np.bincount(codes, to_score.z[places]) / sizes
+        ends = to_score.scores.scale.ends if to_score.log is None else (-np.inf, np.inf)
+        ends = min(ends[0], values.min()), max(ends[1], values.max())
+        table = table.assign(z=z, **score_columns(score_sentences(codes, raters, values), *ends))
     return table.sort_index().reset_index(drop=True)
+
+
+def score_columns(
+    scores: SentenceScores, lowest: float = -np.inf, highest: float = np.inf
+) -> dict[str, Floats]:
+    reach = ndtri(0.975) * scores.errors
+    found = {"score": scores.values, "low": scores.values - reach, "high": scores.values + reach}
+    return {name: np.clip(values, lowest, highest) for name, values in found.items()}
 
 
 def by_length(trials: pd.DataFrame, rated: Rated, method: str) -> dict[str, Statistic]:

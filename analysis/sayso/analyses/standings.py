@@ -57,7 +57,7 @@ def rank_sentences(chosen: Selection, method: str) -> Standings:
     has_worst = "worst_position" in tested and bool(tested["worst_position"].notna().any())
     by_condition, sentences = [], []
     for group, trials in chosen.groups(chosen.trials):
-        offers = _offers(trials, has_worst)
+        offers = offers_of(trials, has_worst)
         conditions = split(_by_trial_and_condition(offers), {"condition": "condition"})
         if len(conditions) > MOST_CONDITIONS:
             raise InputError(f"There are over {MOST_CONDITIONS} conditions. Choose with --where.")
@@ -94,7 +94,7 @@ def _chosen_places(trials: pd.DataFrame, column: str) -> np.ndarray:
     return chosen
 
 
-def _offers(trials: pd.DataFrame, has_worst: bool) -> pd.DataFrame:
+def offers_of(trials: pd.DataFrame, has_worst: bool) -> pd.DataFrame:
     """A row for each sentence of each trial."""
     best = _chosen_places(trials, "response")
     worst = _chosen_places(trials, "worst_position") if has_worst else np.full_like(best, np.nan)

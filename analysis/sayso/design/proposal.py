@@ -1,20 +1,27 @@
-"""The ordinal regression that a design calls for."""
+"""The mixed model that a design calls for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from math import prod
+
+from sayso.wording import spell
 
 # Unless a column has this name, it is the scale of the analysis: confidence joined, sliders binned.
 RATING = "rating"
+_MOST_SLOPES = 7
 
 
 def propose_formula(
-    factors: Mapping[str, Sequence[str]], slopes: Mapping[str, Sequence[str]]
+    factors: Mapping[str, Sequence[str]],
+    slopes: Mapping[str, Sequence[str]],
+    unrepeated: Collection[str] = (),
 ) -> str:
     """The factors crossed, with a random slope for each that varies within a group.
 
     ``factors`` gives the levels, and ``slopes`` each group's varying factors. Slopes are correlated
-    for up to four cells, uncorrelated for up to eight, and beyond that for main effects only.
+    for up to four cells, uncorrelated for up to eight, and beyond that for main effects only, as
+    many as fit. In an ``unrepeated`` group nobody has a cell twice, so the slope of the highest
+    order could not be told from noise.
 
     >>> propose_formula({"wh": "ab", "gap": "12"}, {"participant": ["wh", "gap"], "item": []})
     'rating ~ wh * factor(gap) + (1 + wh * factor(gap) | participant) + (1 | item)'
@@ -27,19 +34,18 @@ def propose_formula(
         )
 
     parts = [joined(list(factors), " * ") or "1"]
-    for group, names in slopes.items():
-        cells = prod(len(factors[name]) for name in names)
-        if not names or sum(len(factors[name]) - 1 for name in names) > 7:
+    for group, varying in slopes.items():
+        names, cells = list(varying), prod(len(factors[name]) for name in varying)
+        while sum(len(factors[name]) - 1 for name in names) > _MOST_SLOPES:
+            names.remove(max(names, key=lambda name: len(factors[name])))
+        if not names or (group in unrepeated and len(varying) == 1):
             parts.append(f"(1 | {group})")
-        else:
-            effects = joined(names, " * " if cells <= 8 else " + ")
-            parts.append(f"(1 + {effects} {'|' if cells <= 4 else '||'} {group})")
+            continue
+        effects = joined(names, " * " if cells <= 8 and group not in unrepeated else " + ")
+        if cells <= 8 and group in unrepeated and len(names) > 2:
+            effects = f"({effects})^2"
+        parts.append(f"(1 + {effects} {'|' if cells <= 4 else '||'} {group})")
     return f"{RATING} ~ {' + '.join(parts)}"
-
-
-def spell(name: str) -> str:
-    """A column's name as a formula must write it."""
-    return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
 
 
 def _are_numbers(levels: Sequence[str]) -> bool:

@@ -13,7 +13,10 @@ from sayso.lm.evaluation.results import Evaluation
 from sayso.report.parts import Section
 from sayso.report.sections import findings, methods
 from sayso.report.sections.by_result import build_sections
+from sayso.report.sections.model_words import model_findings, model_methods
+from sayso.report.sections.preparation import preparation_methods, preparation_section
 from sayso.result import Result
+from sayso.stats.regression.model import Model
 from sayso.wording import quoted
 
 
@@ -48,20 +51,31 @@ class Part:
 
 def outline(chapters: Sequence[Chapter], *, notices: bool = True) -> list[Part]:
     parts, opening, closing = [], list[Section](), list[Section]()
-    shared = _shared_remarks(chapters)
+    answers, shared = list[Section](), _shared_remarks(chapters)
     for number, chapter in enumerate(chapters, start=1):
         result = chapter.result
         sections = build_sections(result, notices=notices) if result else []
+        is_alone = isinstance(result, Model) and len(chapters) == 1
+        if isinstance(result, Model) and is_alone and result.preparation:
+            sections.insert(0, preparation_section(result.preparation))
         if sections:
             parts.append(Part(sections, chapter.title, number, chapter.simulated))
         own = [remark for remark in chapter.remarks if remark not in shared]
         if summary := _findings(replace(chapter, remarks=own), sections):
-            opening.append(summary)
+            # The models of a plan answer the study's own question, and so come first.
+            (answers if isinstance(result, Model) else opening).append(summary)
         if isinstance(result, Analysis):
             facts = _without_repeats(chapter, chapters[: number - 1])
             closing.append(Section(chapter.title, methods.analysis_methods(result, facts)))
         elif isinstance(result, Evaluation):
             closing.append(Section(chapter.title, methods.evaluation_methods(result)))
+        elif isinstance(result, Model):
+            before = [*chapter.facts.get("reading", []), *preparation_methods(result.preparation)]
+            texts = [*(before if is_alone else []), *model_methods(result)]
+            closing.append(Section(chapter.title, [" ".join(texts)]))
+    opening = answers + opening
+    if planning := dict.fromkeys(t for each in chapters for t in each.facts.get("planning", ())):
+        opening.append(Section("What was planned", points=list(planning)))
     if shared:
         opening.append(Section("Amendments", shared))
     if closing:
@@ -115,6 +129,8 @@ def _findings(chapter: Chapter, sections: Sequence[Section]) -> Section | None:
         case Evaluation() as result:
             points = list(findings.evaluation_findings(result))
             warnings += findings.evaluation_warnings(result)
+        case Model() as result:
+            points = list(model_findings(replace(result, title="")))
         case SideBySide() as result:
             points = list(findings.gradience_findings(result.gradience))
         case _:

@@ -135,6 +135,12 @@ def p_value(p: float | None) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def p_clause(p: float | None) -> str:
+    if p is None:
+        return ""
+    return f", p {p_value(p)}" if p < 0.001 else f", p = {p_value(p)}"
+
+
 def number(value: float | None, digits: int = 3) -> str:
     return "–" if value is None else f"{value:z,.{digits}f}".replace("-", "−")
 

@@ -1,5 +1,6 @@
 """Check a specification, wherever it comes from, and say which key is at fault."""
 
+import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sayso.errors import InputError
+from sayso.io.files.text import decode
 from sayso.spec.questions import QUESTION_TYPES, Question, find_type
 from sayso.spec.settings import (
     STORED,
@@ -21,6 +23,7 @@ from sayso.spec.settings import (
     traits_of,
     value_at,
 )
+from sayso.spec.steps import STEP_KINDS, Step
 from sayso.wording import listed, quoted
 
 S = TypeVar("S", bound=Section)
@@ -55,6 +58,20 @@ class SpecError(InputError):
 
     def naming_keys(self, summary: str) -> InputError:
         return InputError(summary, [f"{key_name(key)}: {text}" for key, text in self.faults])
+
+
+def parse_toml(content: bytes, name: str) -> tuple[dict[str, Any], str]:
+    """Also the encoding, if that had to be guessed."""
+    text, encoding, is_guess = decode(content, name, None)
+    try:
+        return tomllib.loads(text), encoding if is_guess else ""
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{name} is not valid TOML: {error}. Texts stand in straight quotation marks, a path "
+            "has / between its folders, and a key stands once under its heading."
+        ) from error
+    except RecursionError as error:
+        raise InputError(f"{name} has lists within lists, many times over.") from error
 
 
 def checked(kind: type[S], data: Mapping[str, Any], *, before: S | None = None) -> S:
@@ -119,6 +136,8 @@ def _kind_at(kind: type[Section], data: Any, key: Sequence[str | int]) -> type[S
             kind = section_in(kind.model_fields[part]) or kind
     if kind is Question:
         return find_type(value_at(data, key).get("type")) or Question
+    if kind is Step:
+        return STEP_KINDS.get(value_at(data, key).get("do"), Step)
     return kind
 
 

@@ -45,11 +45,8 @@ def _rule(title: str, in_methods: str, about: str = "", *, ge: int = 0, le: int 
     return setting(None, title, about, ge=ge, le=le, is_editable=True, in_methods=in_methods)
 
 
-class Rules(Section):
-    """Shares are in per cent. A rule that is None, or has no trials to go by, excludes nobody.
-
-    An exclusion is stored under its rule's name.
-    """
+class AnswerRules(Section):
+    """Shares are in per cent. A rule that is None excludes nobody."""
 
     filler_accuracy: float | None = _rule(
         "Exclude participants who get less than this share of fillers right (%)",
@@ -98,14 +95,6 @@ class Rules(Section):
         "100 excludes only one answer throughout.",
         ge=50,
     )
-    repeats: bool = setting(
-        False,
-        "Exclude people who took part before",
-        "In any study with these materials. They are known by their browser, or by their answer to "
-        "a question for an ID.",
-        is_editable=True,
-        in_methods="having taken part before",
-    )
 
     def faults(self) -> Iterator[Fault]:
         shortest, longest = self.shortest_median_ms, self.longest_median_ms
@@ -126,3 +115,16 @@ class Rules(Section):
         return [
             rule.traits.in_methods.format(rule.value) for rule in rules if rule.traits.in_methods
         ]
+
+
+class Rules(AnswerRules):
+    """A rule that has no trials to go by excludes nobody. An exclusion is stored under its name."""
+
+    repeats: bool = setting(
+        False,
+        "Exclude people who took part before",
+        "In any study with these materials. They are known by their browser, or by their answer to "
+        "a question for an ID.",
+        is_editable=True,
+        in_methods="having taken part before",
+    )

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
 
+from sayso.spec.analysis_plan import AnalysisPlan
 from sayso.spec.lists import Batches, Lists
 from sayso.spec.materials import MAX_SETS, SetUse
 from sayso.spec.placeholders import MAX_PLACEHOLDERS, Placeholder
@@ -64,6 +65,7 @@ class StudySpec(Section):
     questionnaire: list[BackgroundQuestion] = Field(default_factory=list, max_length=MAX_QUESTIONS)
     rules: Rules = Field(default_factory=Rules)
     sample: Sample = Field(default_factory=Sample)
+    analysis: AnalysisPlan = Field(default_factory=AnalysisPlan)
 
     @property
     def judgment(self) -> Question:
@@ -140,8 +142,12 @@ class StudySpec(Section):
     def changes_to(self, new: "StudySpec") -> dict[Key, bool]:
         """The keys that differ, each with whether it may change after publishing."""
         before, after = ({each.key: each for each in spec.settings()} for spec in (self, new))
-        changes = {}
+        changes: dict[Key, bool] = {}
+        if self.analysis != new.analysis:
+            changes["analysis",] = True  # The report says what had been planned.
         for key in before | after:
+            if key[0] == "analysis":
+                continue
             if key not in before or key not in after:
                 changes[key[:2]] = (
                     False  # A whole question or set was added, or is of another type.

@@ -1,16 +1,13 @@
 """A study file: the specification as TOML, with the study's name and the files of its materials."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import tomli_w
 from pydantic import Field
 
-from sayso.errors import InputError
-from sayso.io.files.text import decode
 from sayso.io.materials.formatting import FORMATTINGS
-from sayso.spec.checking import SpecError, checked
+from sayso.spec.checking import SpecError, checked, parse_toml
 from sayso.spec.materials import MAX_SETS, SetUse
 from sayso.spec.questions import QUESTION_TYPES
 from sayso.spec.settings import Fault, Setting, setting
@@ -91,16 +88,7 @@ class StudyFile(StudySpec):
 
 
 def read_study_file(content: bytes, name: str) -> StudyFile:
-    text, encoding, is_guess = decode(content, name, None)
-    try:
-        data = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"{name} is not valid TOML: {error}. Texts stand in straight quotation marks, a path "
-            "has / between its folders, and a key stands once under its heading."
-        ) from error
-    except RecursionError as error:
-        raise InputError(f"{name} has lists within lists, many times over.") from error
+    data, encoding = parse_toml(content, name)
     try:
         version = data.get("format")
         if version is None:
@@ -112,7 +100,7 @@ def read_study_file(content: bytes, name: str) -> StudyFile:
         file = checked(StudyFile, data)
     except SpecError as error:
         raise error.naming_keys(f"{name} needs correcting; nothing was changed.") from error
-    if is_guess:
+    if encoding:
         file._notices = (
             f"{name} is not UTF-8, and was read as {encoding}. If its accented letters look wrong "
             "in a preview, save it as UTF-8.",
@@ -123,11 +111,13 @@ def read_study_file(content: bytes, name: str) -> StudyFile:
 def as_toml(spec: StudySpec, *, name: str, project: str, sets: Sequence[dict[str, Any]]) -> str:
     """``sets`` has the keys of `SetFile` that say where each set of materials is."""
     data = spec.dump(without=_is_left_out)
+    del data["analysis"]
     data["materials"] = [place | use for place, use in zip(sets, data["materials"], strict=True)]
     for question in data["questions"]:
         question["type"] = QUESTION_TYPES[question["type"]].name_in_files()
     head = {"format": FORMAT, "name": name, "project": project, "title": data.pop("title")}
-    return "\n".join([f"#:schema ./{SCHEMA_NAME}\n{tomli_w.dumps(head)}", *_tables(data)])
+    plan = spec.analysis.toml_tables("analysis.")
+    return "\n".join([f"#:schema ./{SCHEMA_NAME}\n{tomli_w.dumps(head)}", *_tables(data), *plan])
 
 
 def _is_left_out(each: Setting) -> bool:

@@ -7,10 +7,10 @@ from scipy.special import ndtr
 
 from sayso.errors import InputError
 from sayso.stats.arrays import Codes, Floats
-from sayso.stats.ordinal.fit import fit_ordinal
-from sayso.stats.ordinal.formula import Variable, parse_formula
-from sayso.stats.ordinal.matrices import Factor
-from sayso.stats.ordinal.model import OrdinalModel
+from sayso.stats.regression.formula import Variable, parse_formula
+from sayso.stats.regression.matrices import Factor
+from sayso.stats.regression.model import OrdinalModel
+from sayso.stats.regression.ordinal import fit_ordinal
 from sayso.stats.sampling import Sampling
 from sayso.stats.sdt.curves import density
 from sayso.stats.statistic import Effect

@@ -37,7 +37,7 @@ def proposed_formula(study: Study, materials: MaterialSet) -> str:
 
 
 def proposed_for_import(results: ImportedResults) -> str:
-    from sayso.analyses.full import proposal
+    from sayso.analyses.modelling.by_design import proposal
     from sayso.analyses.selection import select_trials
 
     design = {name: results.analysis.get(name) for name in ("signal", "noise", "by")}
@@ -48,7 +48,7 @@ def start_model(
     source: Study | Dataset, *, simulated: bool = False, set_number: int = 0, **options: str
 ) -> Job:
     """``options`` are the formula, scale, link and coding of `sayso.fit`."""
-    from sayso.stats.ordinal.formula import parse_formula
+    from sayso.stats.regression.formula import parse_formula
 
     parse_formula(options["formula"], options["scale"])
     chosen = {"simulated": simulated, "set": set_number, "fit": options}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sayso
-from sayso.stats.ordinal import optimise
+from sayso.stats.regression import optimise
 from tests.library.analyses.test_full import chapter_trials
 from tests.needs import shared_file
 from tests.reference import R, design

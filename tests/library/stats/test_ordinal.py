@@ -10,8 +10,8 @@ from scipy.optimize import approx_fprime
 
 import sayso
 from sayso import InputError
-from sayso.stats.ordinal.formula import parse_formula
-from sayso.stats.ordinal.likelihood import Group, Likelihood
+from sayso.stats.regression.formula import parse_formula
+from sayso.stats.regression.ordinal_likelihood import Group, Likelihood
 
 
 # The expansions are those of R's terms().

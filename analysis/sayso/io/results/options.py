@@ -63,6 +63,7 @@ class Options:
     where: dict[str, list[str]] = field(default_factory=dict)
     encoding: str | None = None
     pseudonyms: bool | None = None
+    pseudonyms_given: dict[str, str] | None = None
     keep_labels: bool = False
     drop_repeats: bool = False
     accept: list[str] = field(default_factory=list)

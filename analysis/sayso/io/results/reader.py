@@ -47,6 +47,7 @@ def read_results(
     accept: Values = (),
     reading: str | PathLike[str] | None = None,
     save_reading: str | PathLike[str] | None = None,
+    pseudonyms_given: dict[str, str] | None = None,
 ) -> pd.DataFrame:
     """Read results as a trial table. The format is recognised by the content.
 
@@ -77,8 +78,9 @@ def read_results(
     columns, count
         The columns of answers in a wide table, as names, ranges (``Q27:Q58``) or patterns
         (``sent*``); or the column that says how often each row occurred.
-    pseudonyms
-        Replace participants' IDs. By default, those from a platform are.
+    pseudonyms, pseudonyms_given
+        Replace participants' IDs; by default, those from a platform are. The second is a dict that
+        gets each ID with its pseudonym, which are otherwise kept nowhere.
     keep_labels
         Leave answers of unknown order as they are, and do not ask.
     drop_repeats, accept
@@ -118,7 +120,9 @@ def read_results(
         "drop_repeats": drop_repeats or None,
         "accept": as_values(accept),
     }
-    options = Options(pseudonyms=pseudonyms, keep_labels=keep_labels)
+    options = Options(
+        pseudonyms=pseudonyms, pseudonyms_given=pseudonyms_given, keep_labels=keep_labels
+    )
     options = options.updated(saved_arguments(reading) if reading else {}).updated(arguments)
     notices: list[str] = []
     trials = to_trials(read_tidy(source, options, notices), options, notices)

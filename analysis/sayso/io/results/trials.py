@@ -109,7 +109,7 @@ def apply_reading(
             trials["participant"].dropna().unique(),
             {n: column(n) for n in options.where},
         )
-        trials = pseudonymise(trials, notices)
+        trials = pseudonymise(trials, notices, options.pseudonyms_given)
         of_people = [n for n, c in filters.items() if c == "participant" or c not in trials]
         withhold_ids(reading, ids, of_people, notices)
     if is_checked:

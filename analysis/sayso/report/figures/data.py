@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from scipy.special import ndtri
 
+from sayso.analyses.modelling.views import Cells, Residuals, Trends
 from sayso.analyses.planning import DesignPower
 from sayso.analyses.ratings import Interaction
 from sayso.analyses.shares import Share
@@ -112,3 +113,28 @@ def scatter(panels: Sequence[tuple[str, str, Floats, Floats]]) -> Rows:
     for name, measure, scores, ratings in panels:
         pairs = np.column_stack([scores, ratings])[np.isfinite(scores)].round(5).tolist()
         yield from ((name, measure, *pair) for pair in pairs)
+
+
+def cells(shown: Cells) -> Rows:
+    yield "place", "line", "of", *_INTERVAL
+    for cell in shown.cells:
+        yield cell.place, cell.line, "everyone", *_interval(cell.mean)
+        for mean in cell.people.tolist():
+            yield cell.place, cell.line, "a participant", mean, None, None
+
+
+def trends(shown: Trends) -> Rows:
+    yield "line", "x", "y", "intercept", "slope"
+    for line in shown.lines:
+        points = zip(line.x.tolist(), line.y.tolist(), strict=True)
+        yield from ((line.label, x, y, line.intercept, line.slope) for x, y in points)
+
+
+def residuals(shown: Residuals) -> Rows:
+    yield "panel", "x", "y"
+    panels = {
+        "fitted": (shown.fitted, shown.residuals),
+        "normal": (shown.expected, shown.quantiles),
+    }
+    for name, (x, y) in panels.items():
+        yield from ((name, *point) for point in zip(x.tolist(), y.tolist(), strict=True))

@@ -7,8 +7,10 @@ import pandas as pd
 from sayso.analyses.analysis import Analysis
 from sayso.io.codebook import codebook_csv
 from sayso.io.export import frame_lines
-from sayso.report.formats.r_script import r_script
+from sayso.report.formats.r_models import model_file, model_table
+from sayso.report.formats.r_script import model_script, r_script
 from sayso.report.outline import Chapter
+from sayso.stats.regression.model import Model
 
 _OWN = ("study", "list", "finished", "excluded", "exclusion_reason", "surplus")
 _PARTS = ("conditions", "interactions", "choices", "standings", "options", "typed")
@@ -29,6 +31,12 @@ def data_files(chapter: Chapter) -> Iterator[tuple[str, Iterable[str]]]:
             "statistics.csv",
             frame_lines(table[[*table.columns.drop(last), *last]].assign(**marks)),
         )
+    models = [result] if isinstance(result, Model) else getattr(result, "models", ())
+    for number, model in enumerate(models, start=1):
+        if isinstance(model, Model) and model.fitted:
+            yield model_file(number), frame_lines(model_table(model).assign(**marks))
+    if isinstance(result, Model) and result.fitted:
+        yield "refit.R", [model_script(result)]
     if trials is None:
         return
     yield "trials.csv", frame_lines(trials)

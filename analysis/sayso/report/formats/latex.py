@@ -13,6 +13,7 @@ _SPELLED = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "-": "-{}"},
     **{'"': r"\textquotedbl{}", "`": r"\textasciigrave{}", "'": r"\textquotesingle{}"},
     **{"−": "$-$", "′": "$'$", "α": r"$\alpha$", "κ": r"$\kappa$", "ₐ": r"\textsubscript{a}"},
+    **{"χ": r"$\chi$", "²": r"\textsuperscript{2}", "×": r"$\times$"},
     **{"–": "--", "—": "---", "“": "``", "”": "''", "‘": "`", "’": "'", "…": r"\dots{}"},
 }
 _MOST_FLOATED_ROWS = 35

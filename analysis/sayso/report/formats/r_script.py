@@ -15,12 +15,11 @@ from sayso.analyses.rater_filter import filter_raters
 from sayso.analyses.ratings import magnitudes, with_logs
 from sayso.analyses.scoring import score
 from sayso.analyses.selection import Selection, has_role, select_trials
-from sayso.io.results.reader import trial_column
 from sayso.report.formats.r_answers import answer_checks
+from sayso.report.formats.r_models import model_lines
 from sayso.report.formats.r_text import among, string, vector
 from sayso.report.parts import group_label
-from sayso.stats.ordinal.formula import Terms, Variable, parse_formula
-from sayso.stats.ordinal.model import OrdinalModel
+from sayso.stats.regression.model import Model
 
 _SAMPLE_COLUMNS = ("excluded", "finished", "surplus")
 
@@ -34,9 +33,7 @@ def r_script(trials: pd.DataFrame, analysis: Analysis, options: Mapping[str, Any
     )
     is_magnitude = analysis.design.is_logged
     chosen = with_logs(chosen) if is_magnitude else chosen
-    lines = [files(__package__).joinpath("refit.R").read_text(encoding="utf-8")]
-    if analysis.simulated:
-        lines.append("# These are simulated data.\n")
+    lines = [*_opening(analysis.simulated), 'd <- read_text("trials.csv")']
     lines += ["# Keep the trials that the report analyses.", *_selection(trials, chosen.trials)]
     lines.append(f'check("Answers", nrow(d), {analysis.n.trials}, 0)')
     if analysis.choices:
@@ -50,9 +47,18 @@ def r_script(trials: pd.DataFrame, analysis: Analysis, options: Mapping[str, Any
         lines += _rating(part, is_magnitude, options.get("points"))
         lines += _means(part, trials, analysis, scale)
         lines += _detection(part, chosen, analysis, scale)
-    if analysis.model:
-        lines += _model(analysis.model, trials)
+    for number, model in enumerate(analysis.models, start=1):
+        lines += model_lines(model, number)
     return "\n".join([*lines, "\nfinish()\n"])
+
+
+def model_script(model: Model) -> str:
+    return "\n".join([*_opening(model.simulated), *model_lines(model, 1), "\nfinish()\n"])
+
+
+def _opening(is_simulated: bool) -> list[str]:
+    lines = [files(__package__).joinpath("refit.R").read_text(encoding="utf-8")]
+    return [*lines, "# These are simulated data.\n"] if is_simulated else lines
 
 
 def _selection(trials: pd.DataFrame, kept: pd.DataFrame) -> Iterator[str]:
@@ -171,59 +177,3 @@ def _choices(chosen: Selection, analysis: Analysis) -> Iterator[str]:
             rows = " & ".join([*group, *both, "d$first_condition != d$second_condition"])
             name, share = string(f"{pair.chosen} over {pair.over}"), pair.proportion.estimate
             yield f"check({name}, mean(d$chosen[{rows}] == {string(pair.chosen)}), {share!r}, 1e-6)"
-
-
-def _model(model: OrdinalModel, trials: pd.DataFrame) -> Iterator[str]:
-    formula = parse_formula(model.formula)
-    names = {v: f"x{n}" for n, v in enumerate([*formula.predictors, *formula.groups], start=1)}
-
-    def spelt(terms: Terms) -> str:
-        return " + ".join(
-            [str(int(terms.intercept)), *(":".join(map(names.__getitem__, t)) for t in terms.terms)]
-        )
-
-    def cells(variable: Variable) -> str:
-        return f"s[[{string(trial_column(trials, variable.name))}]]"
-
-    yield (
-        "\n# The ordinal model. R may need minutes for it.\noptions(contrasts = "
-        f'c("contr.{model.coding}", "contr.poly"))'
-    )
-    is_own_scale = formula.response == "rating" and "rating" not in {
-        *trials,
-        *trials.attrs.get("renamed", {}),
-    }
-    outcome = "s$point" if is_own_scale else f"as_ranks({cells(Variable(formula.response))})"
-    yield f"m <- data.frame(y = ordered({outcome}))"
-    for variable, name in names.items():
-        levels = model.levels.get(str(variable))
-        if variable in formula.groups:
-            yield f"m${name} <- factor({cells(variable)})"
-        elif levels:
-            yield f"m${name} <- factor({cells(variable)}, {vector(map(string, levels))})"
-        else:
-            yield f"m${name} <- as.numeric({cells(variable)})"
-    yield "m <- na.omit(m)"
-    parts = [string(f"y ~ {spelt(formula.fixed)}")]
-    for number, term in enumerate(formula.random, start=1):
-        group = ":".join(map(names.__getitem__, term.group))
-        if term.correlated:
-            parts.append(string(f"({spelt(term.effects)} | {group})"))
-        else:
-            yield (
-                f"# clmm has no ||, so each effect gets a term of its own.\nz{number} <- "
-                f"model.matrix(~ {spelt(term.effects)}, m)"
-            )
-            yield f'm[paste0("z{number}_", seq_len(ncol(z{number})))] <- z{number}'
-            parts.append(f'sprintf("(0 + z{number}_%d | {group})", seq_len(ncol(z{number})))')
-    fitter = "clmm" if formula.random else "clm"
-    yield (
-        f'fit <- {fitter}(as.formula(paste({vector(parts)}, collapse = " + ")), data = m, link = '
-        f'"{model.link}")'
-    )
-    yield f'check("Log-likelihood", as.numeric(logLik(fit)), {model.log_likelihood!r}, 0.05)'
-    if any("separat" in warning.lower() for warning in model.warnings):
-        yield "# The answers are separated, so the coefficients have no finite values to compare."
-        return
-    for place, (name, coefficient) in enumerate(model.coefficients.items(), start=1):
-        yield f"check({string(name)}, na.omit(fit$beta)[[{place}]], {coefficient.estimate!r}, 0.01)"

@@ -12,7 +12,7 @@ import typst
 
 from sayso.report.layout import Layout, figures_of
 
-_PIXELS_PER_INCH = 250
+PIXELS_PER_INCH = 250
 _FIGURE = b"""#set page(width: auto, height: auto, margin: 0pt, fill: white)
 #image(bytes(sys.inputs.svg), format: "svg")"""
 
@@ -25,7 +25,7 @@ def _fonts() -> Any:
 
 def _compile(source: bytes, form: Any, **inputs: str) -> bytes:
     output = typst.compile(
-        source, font_paths=_fonts(), format=form, ppi=_PIXELS_PER_INCH, sys_inputs=inputs
+        source, font_paths=_fonts(), format=form, ppi=PIXELS_PER_INCH, sys_inputs=inputs
     )
     assert isinstance(output, bytes)
     return output

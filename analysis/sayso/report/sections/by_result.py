@@ -10,10 +10,12 @@ from sayso.report.parts import Section
 from sayso.report.sections import answers, detection, gradience, ratings
 from sayso.report.sections.design import design_section
 from sayso.report.sections.language_models import evaluation_sections
-from sayso.report.sections.models import model_section, power_section
+from sayso.report.sections.models import model_section
+from sayso.report.sections.power import power_section
+from sayso.report.sections.preparation import preparation_section
 from sayso.report.sections.process import exclusions_section, process_sections
 from sayso.result import Result
-from sayso.stats.ordinal.model import OrdinalModel
+from sayso.stats.regression.model import Model
 from sayso.stats.sdt.results import Comparisons, Detection
 
 
@@ -26,7 +28,7 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
             return _detection([result])
         case Comparisons():
             return [detection.comparisons_section(result)]
-        case OrdinalModel():
+        case Model():
             return [replace(model_section(result), notes=result.notices if notices else ())]
         case SideBySide():
             sections = list(gradience.gradience_sections(result.gradience, result.correlations))
@@ -42,11 +44,15 @@ def build_sections(result: Result, *, notices: bool = True) -> list[Section]:
 
 def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
     sections = [design_section(analysis, analysis.notices if notices else ())]
+    if analysis.preparation:
+        sections.append(preparation_section(analysis.preparation))
     if analysis.everyone:
         sections.append(exclusions_section(analysis, analysis.everyone))
     sections += _detection(list(analysis.sdt), analysis)
     if analysis.by_noise and analysis.contrast:
         sections.append(gradience.paths_section(analysis.by_noise, analysis.contrast))
+    for place, model in enumerate(analysis.models):
+        sections.append(model_section(model, place, is_brief=True))
     if analysis.by_level:
         sections.append(ratings.levels_section(analysis.by_level))
     # A lone condition's ratings are shown under gradience, if there is any.
@@ -62,8 +68,6 @@ def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
         sections += answers.option_sections(analysis.options)
     if analysis.typed:
         sections += answers.typed_sections(analysis.typed)
-    if analysis.model:
-        sections.append(model_section(analysis.model))
     if analysis.gradience:
         sections += gradience.gradience_sections(analysis.gradience, analysis.correlations)
     if analysis.by_length:

@@ -6,25 +6,19 @@ from collections.abc import Iterator, Sequence
 from sayso.analyses.analysis import Analysis
 from sayso.analyses.ratings import ConditionRatings
 from sayso.lm.evaluation.results import Evaluation
-from sayso.report.parts import for_group, group_label, p_value
+from sayso.report.parts import for_group, group_label, p_clause
 from sayso.report.sections.answer_findings import answer_findings
 from sayso.report.sections.detection import MEASURE_NAMES
 from sayso.report.sections.language_models import best_predictor, title_of
+from sayso.report.sections.model_words import model_findings
 from sayso.report.sections.ratings import mean_names
 from sayso.spec.questions.comparison import Comparison
 from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
-from sayso.stats.statistic import Statistic
 from sayso.wording import counted, listed, quoted
 
 _MOST_NAMED = 4
 _FEW_PARTICIPANTS, _FEW_ITEMS, _FEW_TRIALS = 12, 8, 50
-
-
-def _p_clause(p: float | None) -> str:
-    if p is None:
-        return ""
-    return f", p {p_value(p)}" if p < 0.001 else f", p = {p_value(p)}"
 
 
 def extent(analysis: Analysis) -> str:
@@ -43,15 +37,20 @@ def extent(analysis: Analysis) -> str:
 
 
 def analysis_findings(analysis: Analysis) -> Iterator[str]:
+    """A study's own question comes first: its signal if it has one, and its factors."""
+    gradience = list(gradience_findings(analysis.gradience))
+    if analysis.is_test_set:
+        yield from gradience
     yield from _detection(analysis)
     yield from _differences(analysis)
+    yield from _models(analysis)
     yield from _levels(analysis)
     yield from _conditions(analysis)
     yield from _interactions(analysis)
     yield from _choices(analysis)
     yield from answer_findings(analysis)
-    yield from _model(analysis)
-    yield from gradience_findings(analysis.gradience)
+    if not analysis.is_test_set:
+        yield from gradience
 
 
 def _detection(analysis: Analysis) -> Iterator[str]:
@@ -108,7 +107,7 @@ def _differences(analysis: Analysis) -> Iterator[str]:
     clearest = pairs[p_values.index(min(p_values))]
     example = (
         f"{quoted(group_label(clearest.a))} minus {quoted(group_label(clearest.b))} was "
-        f"{clearest.difference:.2f}{_p_clause(min(p_values))}"
+        f"{clearest.difference:.2f}{p_clause(min(p_values))}"
     )
     if len(pairs) == 1:
         verb = "differed" if n_different else "did not differ reliably"
@@ -216,7 +215,7 @@ def _interactions(analysis: Analysis) -> Iterator[str]:
         effect, where = result.latent, for_group(result.group)
         kind = "super-additively" if (effect.estimate or 0) > 0 else "sub-additively"
         verb = f"interacted {kind}" if effect.is_significant else "did not reliably interact"
-        yield f"On the latent scale, {factors} {verb}{where}: {effect:.2f}{_p_clause(effect.p)}."
+        yield f"On the latent scale, {factors} {verb}{where}: {effect:.2f}{p_clause(effect.p)}."
 
 
 def _choices(analysis: Analysis) -> Iterator[str]:
@@ -232,18 +231,9 @@ def _choices(analysis: Analysis) -> Iterator[str]:
         yield f"People chose {choice}{for_group(group)} on {pair.proportion:.0%} of trials."
 
 
-def _model(analysis: Analysis) -> Iterator[str]:
-    if not (analysis.model and analysis.model.coefficients):
-        return
-    terms = analysis.model.coefficients
-    reliable = [
-        f"{name} ({Statistic(term.estimate, term.low, term.high):.2f})"
-        for name, term in sorted(terms.items(), key=lambda pair: pair[1].p or 0)
-        if term.p is not None and term.p < 0.05
-    ]
-    share = f"{len(reliable) or 'none'} of {counted(len(terms), 'term')}"
-    which = f": {listed(reliable, _MOST_NAMED, quote=False)}" if reliable else ""
-    yield f"In the ordinal model, {share} differed reliably from zero{which}."
+def _models(analysis: Analysis) -> Iterator[str]:
+    for model in analysis.models:
+        yield from model_findings(model, is_brief=len(analysis.models) > 2)
 
 
 def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
@@ -261,7 +251,7 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
         verb = "did not explain" if n_graded else "could explain"
         yield (
             f"Of the sentences’ means, {result.middle_share:.0%} lay in the middle third of the "
-            f"scale. {account} {verb} that{_p_clause(classes.p)}."
+            f"scale. {account} {verb} that{p_clause(classes.p)}."
         )
     elif n_graded:
         yield f"{account} did not explain the ratings in {n_graded} of {len(tested)} groups."

@@ -9,7 +9,16 @@ from sayso.analyses.selection import Contrast
 from sayso.analyses.sentences import Correlation
 from sayso.io.columns import plain
 from sayso.report import parts
-from sayso.report.parts import MOST_PANELS, Drawing, Plot, Section, Table, group_label, p_value
+from sayso.report.parts import (
+    MOST_PANELS,
+    Drawing,
+    Plot,
+    Section,
+    Table,
+    group_label,
+    number,
+    p_value,
+)
 from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
 from sayso.stats.statistic import Statistic
@@ -135,17 +144,25 @@ def length_section(
 
 
 def sentences_section(table: pd.DataFrame) -> Section:
-    about = "Click a column’s name to sort by it."
-    ranked = table.sort_values("mean", ascending=False, kind="stable")
+    about = (
+        "Click a column’s name to sort by it. From ratings, a score is what the average rater "
+        "would give, allowing for each rater’s bias, range and noise. From choices, it is in log "
+        "odds."
+    )
+    ranked = table.sort_values("score", ascending=False, kind="stable")
     if len(table) > MOST_SENTENCES:
         ranked = pd.concat([ranked.head(MOST_SENTENCES // 2), ranked.tail(MOST_SENTENCES // 2)])
         about += f" These are the best and the worst {MOST_SENTENCES // 2:,} of {len(table):,}."
     titles = {"text": "Sentence", "item": "Item", "condition": "Condition", "scale": "Scale"}
     labels = [name for name in titles if name in table and table[name].notna().any()]
-    numbers = {"words": ".0f", "n": ".0f", "mean": ".2f", "sd": ".2f"}
+    numbers = {"words": "Words", "n": "Answers", "mean": "Mean", "sd": "SD", "z": "z"}
+    numbers |= {"score": "Score", "low": "Score from", "high": "Score to"}
+    numbers = {name: title for name, title in numbers.items() if name in table}
     columns = [ranked[name].fillna("").tolist() for name in labels]
-    columns += [["" if isnan(v) else format(v, f) for v in ranked[n]] for n, f in numbers.items()]
-    header = [*(titles[name] for name in labels), "Words", "Ratings", "Mean", "SD"]
+    for name in numbers:
+        digits = 0 if name in ("words", "n") else 2
+        columns.append(["" if isnan(v) else number(v, digits) for v in ranked[name].tolist()])
+    header = [*(titles[name] for name in labels), *numbers.values()]
     rows = list(zip(*columns, strict=True))
     sortable = Table(
         "Each sentence", header, rows, is_detail=True, is_sortable=True, labels=max(len(labels), 1)

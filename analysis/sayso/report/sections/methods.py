@@ -7,6 +7,8 @@ from sayso.analyses.analysis import Analysis
 from sayso.lm.evaluation.results import Evaluation
 from sayso.report.sections.design import span
 from sayso.report.sections.language_models import title_of
+from sayso.report.sections.model_words import model_methods
+from sayso.report.sections.preparation import preparation_methods
 from sayso.version import __version__
 from sayso.wording import counted, listed, quoted
 
@@ -14,6 +16,8 @@ from sayso.wording import counted, listed, quoted
 REFERENCES = {
     "Bard et al. 1996": "Bard, E. G., Robertson, D. and Sorace, A. (1996). Magnitude estimation of "
     "linguistic acceptability. Language 72, 32–68.",
+    "Bates et al. 2015": "Bates, D., Mächler, M., Bolker, B. and Walker, S. (2015). Fitting linear "
+    "mixed-effects models using lme4. Journal of Statistical Software 67(1), 1–48.",
     "Cameron et al. 2011": "Cameron, A. C., Gelbach, J. B. and Miller, D. L. (2011). "
     "Robust inference "
     "with multiway clustering. Journal of Business and Economic Statistics 29, 238–249.",
@@ -30,6 +34,9 @@ REFERENCES = {
     "unimodality. Annals of Statistics 13, 70–84.",
     "Holm 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
     "Scandinavian Journal of Statistics 6, 65–70.",
+    "Kuznetsova et al. 2017": "Kuznetsova, A., Brockhoff, P. B. and Christensen, R. H. B. (2017). "
+    "lmerTest package: tests in linear mixed effects models. Journal of Statistical Software "
+    "82(13), 1–26.",
     "Lau et al. 2015": "Lau, J. H., Clark, A. and Lappin, S. (2015). Unsupervised prediction of "
     "acceptability judgements. Proceedings of ACL-IJCNLP, 1618–1628.",
     "Lau et al. 2017": "Lau, J. H., Clark, A. and Lappin, S. (2017). Grammaticality, "
@@ -37,6 +44,8 @@ REFERENCES = {
     "and probability. Cognitive Science 41, 1202–1241.",
     "McCullagh 1980": "McCullagh, P. (1980). Regression models for ordinal data. Journal of the "
     "Royal Statistical Society B 42, 109–142.",
+    "Searle et al. 1980": "Searle, S. R., Speed, F. M. and Milliken, G. A. (1980). Population "
+    "marginal means in the linear model. The American Statistician 34, 216–221.",
     "Thurstone 1927": "Thurstone, L. L. (1927). A law of comparative judgment. "
     "Psychological Review "
     "34, 273–286.",
@@ -100,7 +109,8 @@ def _collection(analysis: Analysis, facts: Mapping[str, Sequence[str]]) -> Itera
     yield from facts.get("task", [])
     if n.participants:
         dates = f" ({span(design.dates)})" if design.dates else ""
-        yield f"In all, {counted(design.arrived, 'participant')} answered{dates}."
+        removed = sum(step["participants_removed"] for step in analysis.preparation)
+        yield f"In all, {counted(design.arrived + removed, 'participant')} answered{dates}."
     yield from facts.get("rules", [])
     if sample.left_out:
         counts = {
@@ -110,8 +120,9 @@ def _collection(analysis: Analysis, facts: Mapping[str, Sequence[str]]) -> Itera
         }
         why = listed((f"{count:,} {why}" for why, count in counts.items() if count), quote=False)
         yield f"The analysis left out {why}, and kept {n.participants or 0:,}."
-    elif n.participants:
+    elif n.participants and not any(step["participants_removed"] for step in analysis.preparation):
         yield "Nobody in the data was left out."
+    yield from preparation_methods(analysis.preparation)
     yield from (
         f"{notice[:-1]} (Lau et al. 2017)."
         for notice in analysis.notices
@@ -160,11 +171,12 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
     if analysis.choices:
         yield "Proportions of choices were also scaled by Thurstone’s Case V (Thurstone 1927)."
     yield from _shares(analysis)
-    if model := analysis.model:
-        how = ", with Laplace’s approximation" if model.random else ""
+    yield from dict.fromkeys(text for model in analysis.models for text in model_methods(model))
+    if "score" in analysis.sentences and len(analysis.sentences):
         yield (
-            f"The cumulative {model.link} model {quoted(model.formula, 400)} was fitted by maximum "
-            f"likelihood{how}, with {model.coding} coding and Wald tests (McCullagh 1980)."
+            "Sentences’ scores allow for each rater’s bias, range and noise."
+            if analysis.has_ratings
+            else "Sentences’ scores are log odds under Luce’s choice rule, with a normal prior."
         )
     if any(result.one_vs_rest.estimate is not None for result in analysis.gradience):
         yield (

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import lapack
 
 from sayso.errors import InputError
 from sayso.stats.arrays import Codes, Floats, sums_by
@@ -79,6 +80,12 @@ def _symmetric(upper: Floats) -> Floats:
 def _invert(matrices: Floats) -> tuple[Floats, float]:
     if matrices.shape[-1] <= 1:
         return np.reciprocal(matrices), float(np.log(matrices).sum())
+    if matrices.ndim == 2:  # LAPACK's own inverse from the factor takes a quarter of the time.
+        factor, failed = lapack.dpotrf(matrices)
+        if failed:
+            raise np.linalg.LinAlgError("The curvature is not positive definite.")
+        upper = lapack.dpotri(factor)[0]
+        return upper + np.triu(upper, 1).T, 2 * float(np.log(factor.diagonal()).sum())
     roots = np.linalg.cholesky(matrices).diagonal(axis1=-1, axis2=-2)
     return np.asarray(np.linalg.inv(matrices), dtype=float), 2 * float(np.log(roots).sum())
 

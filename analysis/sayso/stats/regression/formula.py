@@ -5,7 +5,7 @@ sum      = ["-"] product {("+" | "-") product}
 product  = pair {("*" | "/") pair}
 pair     = power {":" power}
 power    = atom ["^" number]
-atom     = name | "factor(" name ")" | "0" | "1" | "(" sum [("|" | "||") sum] ")"
+atom     = name | function "(" name ")" | "0" | "1" | "(" sum [("|" | "||") sum] ")"
 """
 
 import re
@@ -13,22 +13,24 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 from sayso.errors import InputError
-from sayso.wording import quoted
+from sayso.wording import quoted, spell
 
 MAX_LENGTH = 2000
 MAX_TERMS = 256
 _MAX_DEPTH = 20
 _TOKEN = re.compile(r"\s*(`[^`]+`|[\w.]+|\|\||\S)")
-_AS_FACTOR = ("factor", "as.factor", "ordered", "as.ordered")
+FACTOR, LOG, SCALE, CENTRE = "factor", "log", "scale", "centre"
+_FUNCTIONS = dict.fromkeys(["factor", "as.factor", "ordered", "as.ordered"], FACTOR)
+_FUNCTIONS |= {"log": LOG, "scale": SCALE, "centre": CENTRE, "center": CENTRE}
 
 
 @dataclass(frozen=True, slots=True)
 class Variable:
     name: str
-    as_factor: bool = False
+    function: str = ""
 
     def __str__(self) -> str:
-        return f"factor({self.name})" if self.as_factor else self.name
+        return f"{self.function}({self.name})" if self.function else self.name
 
 
 Term = tuple[Variable, ...]
@@ -55,6 +57,7 @@ class Formula:
     fixed: Terms
     random: tuple[RandomTerm, ...]
     scale: Terms = Terms(())
+    response_function: str = ""
 
     @property
     def predictors(self) -> list[Variable]:
@@ -73,12 +76,13 @@ def parse_formula(text: str, scale: str | None = None) -> Formula:
     (['a', 'b', 'a:b'], 1)
     """
     parser = _Parser(text)
-    response = parser.variable().name
+    response = parser.variable()
     parser.expect("~", "a “~” after the response, as in rating ~ condition")
     right = parser.to_end()
-    if right.intercept is False:
-        raise InputError("The thresholds are the model's intercept, so leave out “0” and “-1”.")
-    formula = Formula(response, parser.arranged(right), tuple(dict.fromkeys(right.random)))
+    random = tuple(dict.fromkeys(right.random))
+    formula = Formula(
+        response.name, parser.arranged(right), random, response_function=response.function
+    )
     if not (scale and scale.strip()):
         return formula
 
@@ -87,6 +91,29 @@ def parse_formula(text: str, scale: str | None = None) -> Formula:
     if spread.random or spread.intercept is False:
         raise InputError("The scale takes plain terms only, such as “grammaticality”.")
     return replace(formula, scale=parser.arranged(spread))
+
+
+def formula_text(formula: Formula) -> str:
+    """
+    >>> formula_text(parse_formula("log(rt) ~ a * b + (a || `the item`)"))
+    'log(rt) ~ a + b + a:b + (1 + a || `the item`)'
+    """
+
+    def variable(each: Variable) -> str:
+        return str(replace(each, name=spell(each.name)))
+
+    def terms(part: Terms) -> list[str]:
+        return [":".join(map(variable, term)) for term in part.terms]
+
+    parts = terms(formula.fixed)
+    if not (parts and formula.fixed.intercept):
+        parts.insert(0, str(int(formula.fixed.intercept)))
+    for term in formula.random:
+        effects = " + ".join([str(int(term.effects.intercept)), *terms(term.effects)])
+        bar = "|" if term.correlated or not term.effects.terms else "||"
+        parts.append(f"({effects} {bar} {':'.join(map(variable, term.group))})")
+    response = variable(Variable(formula.response, formula.response_function))
+    return f"{response} ~ {' + '.join(parts)}"
 
 
 @dataclass(slots=True)
@@ -122,16 +149,16 @@ class _Parser:
 
     def variable(self) -> Variable:
         name = self._name()
-        as_factor = name in _AS_FACTOR and bool(self._take("("))
-        if as_factor:
+        function = _FUNCTIONS[name] if name in _FUNCTIONS and self._take("(") else ""
+        if function:
             name = self._name()
             self.expect(")", "a “)”")
         elif self._next == "(":
             raise InputError(
-                f"A formula cannot call {quoted(name + '()')}; the only function is factor(). "
-                "Compute the column beforehand."
+                f"A formula cannot call {quoted(name + '()')}. It knows factor(), log(), scale() "
+                "and centre(); a step of the analysis plan can derive other columns."
             )
-        self._seen.append(Variable(name, as_factor))
+        self._seen.append(Variable(name, function))
         return self._seen[-1]
 
     @property

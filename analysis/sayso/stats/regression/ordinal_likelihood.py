@@ -12,20 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from sayso.stats.arrays import Codes, Floats
-from sayso.stats.ordinal.effects import Curvature, Layout
-from sayso.stats.ordinal.links import FAR, Interval, interval
+from sayso.stats.regression.effects import Curvature, Layout
+from sayso.stats.regression.groupings import Group
+from sayso.stats.regression.links import FAR, Interval, interval
 
 _MODE_TOLERANCE = 1e-9
 _MAX_MODE_STEPS = 60
-
-
-@dataclass(frozen=True, slots=True)
-class Group:
-    """One grouping factor: each trial's level, its rows z, and which entries of Λ are free."""
-
-    codes: Codes
-    values: Floats
-    free: np.ndarray
 
 
 @dataclass(frozen=True, slots=True)

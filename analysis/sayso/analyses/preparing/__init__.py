@@ -1,0 +1,1 @@
+"""Carry out the steps of an analysis plan."""

@@ -1,0 +1,110 @@
+"""An analysis plan: the steps that prepare a trial table, and the models that are fitted to it."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import BeforeValidator, Field, SerializeAsAny, ValidationInfo
+
+from sayso.errors import InputError
+from sayso.io.files.opening import Upload, load
+from sayso.spec.checking import SpecError, checked, parse_toml
+from sayso.spec.models import ModelPlan
+from sayso.spec.settings import STORED, Section
+from sayso.spec.steps import MAX_TABLE_CHARACTERS, STEP_KINDS, Join, Step
+from sayso.wording import listed, quoted
+
+FORMAT = 1
+MAX_STEPS, MAX_MODELS = 40, 20
+MAX_BYTES = 3 * MAX_TABLE_CHARACTERS
+
+
+def _as_its_kind(data: Any, info: ValidationInfo) -> Any:
+    if not isinstance(data, dict):
+        return data
+    if kind := STEP_KINDS.get(str(data.get("do"))):
+        return kind.model_validate(data, context=info.context)
+    raise ValueError(f"Give it a “do” from {listed(STEP_KINDS)}.")
+
+
+AnyStep = Annotated[
+    SerializeAsAny[Step],
+    BeforeValidator(_as_its_kind, json_schema_input_type=reduce(or_, STEP_KINDS.values())),
+]
+
+
+class AnalysisPlan(Section):
+    steps: list[AnyStep] = Field(default_factory=list, max_length=MAX_STEPS)
+    models: list[ModelPlan] = Field(default_factory=list, max_length=MAX_MODELS)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.steps or self.models)
+
+    def stored(self) -> dict[str, Any]:
+        return {"format": FORMAT} | self.dump()
+
+    @classmethod
+    def from_stored(cls, stored: dict[str, Any] | None) -> "AnalysisPlan":
+        return cls.model_validate(_without_format(stored or {}), context=STORED)
+
+    def as_toml(self) -> str:
+        return "\n".join([f"format = {FORMAT}\n", *self.toml_tables()])
+
+    def toml_tables(self, prefix: str = "") -> list[str]:
+        """Each step and model under a heading of its own, without what it has by default."""
+        tables = []
+        for heading, entries in (("steps", self.steps), ("models", self.models)):
+            for entry in entries:
+                data = entry.model_dump(include={"do"}) | entry.model_dump(exclude_defaults=True)
+                text = tomli_w.dumps({"\0": data}, multiline_strings=True)
+                text = text.replace('["\\u0000"]', f"[[{prefix}{heading}]]", 1)
+                tables.append(text.replace('\n["\\u0000".', f"\n[{prefix}{heading}."))
+        return tables
+
+    def with_tables(self, open_file: Callable[[str], Upload]) -> "AnalysisPlan":
+        """With the table of each join that only names its file."""
+        from sayso.io.files.side_tables import as_csv
+
+        steps = [
+            step.model_copy(update={"table": as_csv(open_file(step.file), MAX_TABLE_CHARACTERS)})
+            if isinstance(step, Join) and not step.table
+            else step
+            for step in self.steps
+        ]
+        return self.model_copy(update={"steps": steps})
+
+
+def _without_format(data: dict[str, Any]) -> dict[str, Any]:
+    if data.get("format", FORMAT) != FORMAT:
+        raise InputError("This analysis plan is from a newer Sayso. Upgrade to open it.")
+    return {key: value for key, value in data.items() if key != "format"}
+
+
+def parse_plan(data: dict[str, Any], name: str) -> AnalysisPlan:
+    try:
+        return checked(AnalysisPlan, _without_format(data))
+    except SpecError as error:
+        raise error.naming_keys(f"{name} needs correcting.") from error
+
+
+def read_plan(source: str | PathLike[str] | Upload) -> AnalysisPlan:
+    """From a file, whose joins may name tables in its folder."""
+    file = load(source, MAX_BYTES)
+
+    def open_beside(name: str) -> Upload:
+        if isinstance(source, Upload):
+            raise InputError(
+                f"The plan joins the file {quoted(name)}, which did not come with it. Take that "
+                "step out, and add it on this page afterwards."
+            )
+        folder = Path(source).resolve().parent
+        if not (path := (folder / name).resolve()).is_relative_to(folder):
+            raise InputError(f"{quoted(name)} is outside the plan's folder. Move it there.")
+        return load(path, MAX_BYTES)
+
+    return parse_plan(parse_toml(file.data, file.name)[0], file.name).with_tables(open_beside)

@@ -1,1 +1,0 @@
-"""Cumulative link models, with scale terms and crossed random effects."""

@@ -1,0 +1,1 @@
+"""Linear, logistic and ordinal mixed models, and the tests that they share."""
