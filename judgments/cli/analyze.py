@@ -119,10 +119,16 @@ def _of_archive(
         plans = _plans_for(response, [each for each in plans if "model" not in each])
     if plan:  # It takes the place of the study's own.
         facts = {"planning": [f"The plan {quoted(plan.name)} was used in place of the study’s."]}
-        own = [p | {"steps": [], "facts": p["facts"] | facts} for p in plans if "model" not in p]
+        own: list[Any] = [
+            p | {"steps": [], "facts": p["facts"] | facts} for p in plans if "model" not in p
+        ]
         plans = with_analysis_plan(own, read_plan(plan))
     given = {name: value for name, value in given.items() if value and value != _DEFAULTS.get(name)}
-    return follow_plans([(p, partial(read_planned, p, files, **reading)) for p in plans], given)
+    return follow_plans(
+        [(p, partial(read_planned, p, files, **reading)) for p in plans],
+        given,
+        given.pop("progress"),
+    )
 
 
 def _of_results(

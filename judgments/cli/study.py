@@ -103,6 +103,22 @@ def links(name: Name, data_dir: DataDir = None) -> None:
 
 
 @app.command()
+def preregister(
+    name: Name,
+    out: Annotated[Path, Option(metavar="FILE", help="It ends in .docx, .pdf or .html.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Write a preregistration: the design, the sample, the rules and the planned analysis."""
+    set_up()
+    from judgments.domain.results.preregistration import FORMATS, preregistration
+
+    if (form := out.suffix.lower().removeprefix(".")) not in FORMATS:
+        raise InputError("Give --out a name that ends in .docx, .pdf or .html.")
+    write_files(out.parent, [(out.name, [preregistration(find_study(name), form)])])
+    tell([f"Wrote {out}."])
+
+
+@app.command()
 def schema() -> None:
     """Print the JSON Schema of study files, for an editor."""
     from sayso.spec.study_file import json_schema

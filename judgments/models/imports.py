@@ -28,6 +28,11 @@ class ImportedResults(models.Model):
     questions = models.JSONField(default=list)
     # The further question that is analysed. Empty for the first.
     question = models.TextField(default="")
+    # The stored `AnalysisPlan`; empty for none.
+    plan = models.TextField(default="")
+    # Each pseudonym, by a keyed hash of the ID that it replaced. It lets a table of participants be
+    # joined, and gives no ID away.
+    id_marks = models.JSONField(default=dict)
 
     @property
     def question_arguments(self) -> dict[str, Any]:

@@ -53,6 +53,8 @@ class Study(models.Model):
     covered_kinds = models.JSONField(default=list)
     # The report tells of a change to the rules after data came.
     rules_changed_at = models.DateTimeField(null=True, blank=True)
+    # The analysis plan as it was when the first participant arrived; empty until that is changed.
+    planned_analysis = models.TextField(default="", blank=True)
     # Real participants whose data was erased at their request; the report says how many.
     erased_count = models.PositiveIntegerField(default=0)
     spending_cap_cents = models.PositiveIntegerField(null=True, blank=True)

@@ -14,6 +14,7 @@ from sayso.analyses.scoring import score
 from sayso.analyses.selection import Columns, select_trials
 from sayso.analyses.tasks import question_type, sentence_ratings
 from sayso.design.factorial import Effects, lay_out_trials, simulate_answers
+from sayso.design.proposal import without_correlations
 from sayso.errors import InputError
 from sayso.io.results.formats import Sources
 from sayso.io.results.reader import as_trials
@@ -38,7 +39,8 @@ def experiment_of(
     names = {f"x{number}": name for number, name in enumerate(truth.factors)}
     frame = pd.DataFrame({"participant": layout.participants, "item": layout.items})
     frame = frame.assign(**{x: [f"l{n}" for n in layout.levels[name]] for x, name in names.items()})
-    formula = parse_formula(formula_for(frame, {x: x for x in names}))
+    text = formula_for(frame, {x: x for x in names})
+    formula = parse_formula(without_correlations(text) if truth.points == 2 else text)
     data = {
         Variable(x): Factor(layout.levels[name], tuple(truth.factors[name]))
         for x, name in names.items()

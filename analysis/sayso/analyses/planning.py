@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import product
 from typing import Any
@@ -75,9 +75,11 @@ class Power(Result):
             k: tuple(v) if isinstance(v, list) else v for k, v in stored["assumptions"].items()
         }
         designs = ({k: v for k, v in d.items() if k != "power"} for d in stored["designs"])
-        truth = Effects(**assumed) if "factors" in assumed else Assumptions(**assumed)
-        if isinstance(truth, Effects):
-            truth = replace(truth, factors=dict(assumed["factors"]))
+        truth: Assumptions | Effects
+        if "factors" in assumed:  # They may be pairs, which keep their order in any database.
+            truth = Effects(dict(assumed.pop("factors")), **assumed)
+        else:
+            truth = Assumptions(**assumed)
         return cls(truth, tuple(DesignPower(**d) for d in designs), stored["seed"])
 
     def to_frame(self) -> pd.DataFrame:

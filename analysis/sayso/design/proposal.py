@@ -50,3 +50,12 @@ def propose_formula(
 
 def _are_numbers(levels: Sequence[str]) -> bool:
     return all(re.fullmatch(r"[-+−]?[\d.,]+", level) for level in levels)
+
+
+def without_correlations(formula: str) -> str:
+    """Two answers say too little about them, and Laplace's method then inflates the variances.
+
+    >>> without_correlations("y ~ a + (1 + a | item) + (1 | participant)")
+    'y ~ a + (1 + a || item) + (1 | participant)'
+    """
+    return re.sub(r"(?<!\(1) \| (?=(?:participant|item)\))", " || ", formula)

@@ -18,6 +18,11 @@ _TEXTS = ("paragraphs", "points", "warnings", "notes")
 
 
 def lay_out(title: str, chapters: Sequence[Chapter]) -> Layout:
+    simulated = any(chapter.simulated for chapter in chapters)
+    return lay_out_parts(title, outline(chapters), simulated=simulated)
+
+
+def lay_out_parts(title: str, outlined: Sequence[Part], *, simulated: bool = False) -> Layout:
     table_numbers, figure_numbers = count(1), count(1)
 
     def lay_out_section(section: Section, part: Part) -> Layout:
@@ -33,9 +38,8 @@ def lay_out(title: str, chapters: Sequence[Chapter]) -> Layout:
 
     parts = [
         {"title": part.title, "sections": [lay_out_section(s, part) for s in part.sections]}
-        for part in outline(chapters)
+        for part in outlined
     ]
-    simulated = any(chapter.simulated for chapter in chapters)
     return provenance() | {"title": title, "simulated": simulated, "parts": parts}
 
 

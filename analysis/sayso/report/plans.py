@@ -14,7 +14,8 @@ from sayso.analyses.preparing.applying import read_prepared
 from sayso.errors import InputError
 from sayso.io.results.formats import Sources
 from sayso.report.outline import Chapter
-from sayso.spec.analysis_plan import AnalysisPlan
+from sayso.spec.analysis_plan import AnalysisPlan, parse_plan
+from sayso.spec.checking import checked
 from sayso.spec.models import ModelPlan
 from sayso.stats.regression.formula import parse_formula
 from sayso.wording import counted
@@ -55,19 +56,36 @@ def read_planned(plan: Plan, source: Sources, **reading: Any) -> pd.DataFrame:
     given = {name: value for name, value in reading.items() if value is not None}
     options = {"response": plan.get("response")} | plan.get("question", {}) | given
     options["where"] = plan["where"] | given.get("where", {})
-    steps = AnalysisPlan.from_stored({"steps": plan.get("steps", [])})
+    steps = parse_plan({"steps": plan.get("steps", [])}, "The analysis plan")
     read = partial(read_prepared, plan=steps, sample=plan["options"].get("sample", "usable"))
     if "model" not in plan:
         return read(source, **options)
     return read_for(source, parse_formula(plan["model"]["formula"]), read, **options)
 
 
-def follow_plans(plans: Sequence[tuple[Plan, Reader]], choices: Mapping[str, Any]) -> list[Chapter]:
-    """A chapter that fails says why, unless all do."""
+class _Stop(BaseException):
+    """Carries what ``progress`` raised past the handlers that keep a report going."""
+
+
+def follow_plans(
+    plans: Sequence[tuple[Plan, Reader]],
+    choices: Mapping[str, Any],
+    progress: Callable[[], None] = lambda: None,
+) -> list[Chapter]:
+    """A chapter that fails says why, unless all do. ``progress`` may raise to stop them all."""
+
+    def tick() -> None:
+        try:
+            progress()
+        except Exception as error:
+            raise _Stop(error) from error
+
     chapters, errors = [], list[Exception]()
     for plan, read in plans:
         try:
-            chapters.append(follow_plan(plan, read(), choices))
+            chapters.append(follow_plan(plan, read(), {**choices, "progress": tick}))
+        except _Stop as stop:
+            raise stop.args[0] from None
         except InputError as error:
             chapters.append(Chapter(None, plan["title"], [error.summary]))
             errors.append(error)
@@ -86,10 +104,10 @@ def follow_plan(plan: Plan, trials: pd.DataFrame, choices: Mapping[str, Any]) ->
     trials.attrs["notices"] = []  # How we read our own export is of no interest.
     if "model" in plan:
         options |= {name: choices[name] for name in (*_FOR_MODELS, "progress") if name in choices}
-        arguments = ModelPlan.model_validate(plan["model"]).arguments()
+        arguments = checked(ModelPlan, plan["model"]).arguments()
         del arguments["title"]  # The chapter has it.
         return Chapter(fit(trials, **arguments, **options), plan["title"], remarks)
-    options["test_set"] = plan["round_trip"]
+    options.setdefault("test_set", plan["round_trip"])
     if not plan.get("has_ratings", True) and any(name in choices for name in FOR_RATINGS):
         remarks.append("The options for ratings do not apply to these answers, and are not used.")
         choices = {name: value for name, value in choices.items() if name not in FOR_RATINGS}
@@ -118,6 +136,5 @@ def follow_plan(plan: Plan, trials: pd.DataFrame, choices: Mapping[str, Any]) ->
             "translated sentence need not be ungrammatical, and some come back unchanged "
             f"({unchanged} here)."
         )
-    return Chapter(
-        analyze(trials, **options), plan["title"], remarks, trials, options, plan["facts"]
-    )
+    analysis = analyze(trials, **options)
+    return Chapter(analysis, plan["title"], remarks, trials, options, plan["facts"])

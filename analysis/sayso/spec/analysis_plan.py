@@ -1,5 +1,6 @@
 """An analysis plan: the steps that prepare a trial table, and the models that are fitted to it."""
 
+import json
 from collections.abc import Callable
 from functools import reduce
 from operator import or_
@@ -14,8 +15,8 @@ from sayso.errors import InputError
 from sayso.io.files.opening import Upload, load
 from sayso.spec.checking import SpecError, checked, parse_toml
 from sayso.spec.models import ModelPlan
-from sayso.spec.settings import STORED, Section
-from sayso.spec.steps import MAX_TABLE_CHARACTERS, STEP_KINDS, Join, Step
+from sayso.spec.settings import STORED, Section, setting
+from sayso.spec.steps import MAX_TABLE_CHARACTERS, STEP_KINDS, Derive, Join, MakeFactors, Step
 from sayso.wording import listed, quoted
 
 FORMAT = 1
@@ -38,6 +39,16 @@ AnyStep = Annotated[
 
 
 class AnalysisPlan(Section):
+    hypotheses: str = setting(
+        "", "Hypotheses", "What you expect, and which test will show it.", max_length=10_000, rows=5
+    )
+    sample_reason: str = setting(
+        "",
+        "Why this many participants",
+        "Such as the result of a power analysis, and when you will stop.",
+        max_length=10_000,
+        rows=3,
+    )
     steps: list[AnyStep] = Field(default_factory=list, max_length=MAX_STEPS)
     models: list[ModelPlan] = Field(default_factory=list, max_length=MAX_MODELS)
 
@@ -45,25 +56,50 @@ class AnalysisPlan(Section):
     def is_empty(self) -> bool:
         return not (self.steps or self.models)
 
-    def stored(self) -> dict[str, Any]:
-        return {"format": FORMAT} | self.dump()
+    def factors(self) -> dict[str, list[str]]:
+        """Those that the steps make, with their levels."""
+        found: dict[str, list[str]] = {}
+        for step in self.steps:
+            if isinstance(step, MakeFactors):
+                levels = zip(*filter(None, step.levels.values()), strict=True)
+                found |= {n: sorted(set(own)) for n, own in zip(step.names, levels, strict=True)}
+            elif isinstance(step, Derive) and step.how == "threshold":
+                found[step.name] = ["no", "yes"]
+        return found
+
+    def columns(self) -> list[str]:
+        """All that the steps add."""
+        names = list(self.factors())
+        for step in self.steps:
+            if isinstance(step, Join):
+                names += step.columns
+            elif isinstance(step, Derive):
+                names.append(step.name)
+        return list(dict.fromkeys(names))
+
+    def stored(self) -> str:
+        """As JSON text, since PostgreSQL would not keep the order of an object's keys."""
+        return json.dumps({"format": FORMAT} | self.dump(), ensure_ascii=False)
 
     @classmethod
-    def from_stored(cls, stored: dict[str, Any] | None) -> "AnalysisPlan":
-        return cls.model_validate(_without_format(stored or {}), context=STORED)
+    def from_stored(cls, stored: str) -> "AnalysisPlan":
+        return cls.model_validate(_without_format(json.loads(stored or "{}")), context=STORED)
 
     def as_toml(self) -> str:
-        return "\n".join([f"format = {FORMAT}\n", *self.toml_tables()])
+        return "\n".join([f"format = {FORMAT}", *self.toml_tables()])
 
-    def toml_tables(self, prefix: str = "") -> list[str]:
+    def toml_tables(self, section: str = "") -> list[str]:
         """Each step and model under a heading of its own, without what it has by default."""
-        tables = []
-        for heading, entries in (("steps", self.steps), ("models", self.models)):
+        texts = self.model_dump(exclude={"steps", "models"}, exclude_defaults=True)
+        own = {section: texts} if section and texts else texts
+        tables = [tomli_w.dumps(own, multiline_strings=True)] if texts or not section else []
+        for name, entries in (("steps", self.steps), ("models", self.models)):
+            heading = f"{section}.{name}".strip(".")
             for entry in entries:
                 data = entry.model_dump(include={"do"}) | entry.model_dump(exclude_defaults=True)
-                text = tomli_w.dumps({"\0": data}, multiline_strings=True)
-                text = text.replace('["\\u0000"]', f"[[{prefix}{heading}]]", 1)
-                tables.append(text.replace('\n["\\u0000".', f"\n[{prefix}{heading}."))
+                inner = {key: data.pop(key) for key in list(data) if isinstance(data[key], dict)}
+                tables.append(f"[[{heading}]]\n{tomli_w.dumps(data, multiline_strings=True)}")
+                tables += [f"[{heading}.{key}]\n{tomli_w.dumps(v)}" for key, v in inner.items()]
         return tables
 
     def with_tables(self, open_file: Callable[[str], Upload]) -> "AnalysisPlan":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sayso.errors import InputError
-from sayso.spec.settings import Fault, Section, setting
+from sayso.spec.settings import Fault, NamedValues, Section, setting
 
 AUTO, LINEAR, ORDINAL, LOGISTIC = "auto", "linear", "ordinal", "logistic"
 FAMILIES = {
@@ -36,16 +36,14 @@ class ModelPlan(Section):
         max_length=MAX_COMPARISONS,
     )
     adjust: str = setting("tukey", "Correction for several pairs", choices=ADJUSTMENTS)
-    where: dict[str, list[str]] = setting(
-        dict, "Only these trials (optional)", "Such as “subdesign = wh”."
-    )
-    baseline: dict[str, list[str]] = setting(
+    where: NamedValues = setting(dict, "Only these trials (optional)", "Such as “subdesign = wh”.")
+    baseline: NamedValues = setting(
         dict, "Baselines (optional)", "The level that comes first, such as “condition = control”."
     )
     coding: str = setting(
         "treatment",
         "Coding",
-        "It changes the coefficients, and not the tests of the terms.",
+        "The terms’ tests are the same with both, unless slopes are uncorrelated: then use sum.",
         choices={"treatment": "Treatment: against a baseline", "sum": "Sum: against the mean"},
     )
     link: str = setting(

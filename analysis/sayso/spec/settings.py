@@ -2,9 +2,17 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic.fields import FieldInfo
 
 from sayso.wording import listed
@@ -15,6 +23,14 @@ Key = tuple[str | int, ...]
 # As the context of a validation, it lets values beyond their limits through.
 STORED = "stored"
 _LIMITS = {"greater_than_equal", "less_than_equal", "string_too_short", "string_too_long"}
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+# Values by name, as in ``{"subdesign": ["wh"]}``. A single one needs no brackets.
+NamedValues = dict[str, Annotated[list[str], BeforeValidator(_as_list)]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,13 @@
 """The steps that prepare a trial table. `sayso.analyses.preparing` carries them out."""
 
+import csv
+import io
+import re
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from sayso.spec.sample import AnswerRules
-from sayso.spec.settings import Fault, Section, setting
+from sayso.spec.settings import Fault, NamedValues, Section, setting
 from sayso.wording import listed, quoted
 
 MAX_TABLE_CHARACTERS = 5_000_000
@@ -38,6 +41,12 @@ class Step(Section):
         """Its sentence in the methods."""
         raise NotImplementedError
 
+    def as_planned(self) -> str:
+        """Its sentence before there are data."""
+        return re.sub(
+            "“[^”]*”| (was|were) ", lambda m: " will be " if m[1] else m[0], self.in_words()
+        )
+
 
 class MakeFactors(Step):
     action = "Turn labels into factors"
@@ -46,7 +55,7 @@ class MakeFactors(Step):
     do: str = "factors"
     column: str = _column("condition", "Column of labels")
     names: list[str] = setting(..., "Names of the factors", min_length=1, max_length=12)
-    levels: dict[str, list[str]] = setting(
+    levels: NamedValues = setting(
         ...,
         "Levels of each label",
         "In the order of the names. A label without levels, such as a filler’s, is in no cell.",
@@ -90,6 +99,10 @@ class Join(Step):
         if not (self.file or self.table):
             yield Fault(("file",), "Give the file that has the table.")
 
+    @property
+    def columns(self) -> list[str]:
+        return next(csv.reader(io.StringIO(self.table)), [])
+
     def in_words(self) -> str:
         name = quoted(self.file) if self.file else "of further columns"
         return f"The table {name} was joined to the trials by {listed(self.on)}."
@@ -131,7 +144,7 @@ class Derive(Step):
         names="trial column",
         applies_when={"how": ["z-score", "centre", "scale", "mean", "rank"]},
     )
-    where: dict[str, list[str]] = setting(
+    where: NamedValues = setting(
         dict,
         "Take the mean and SD from these trials only (optional)",
         "Such as “condition = control”. Every trial still gets a value.",
@@ -233,7 +246,7 @@ class Keep(Step):
     about = "Only those with certain values, such as one sub-experiment or native speakers."
 
     do: str = "keep"
-    where: dict[str, list[str]] = setting(
+    where: NamedValues = setting(
         ..., "Trials", "Such as “condition = a, b”. A trial must match every line.", min_length=1
     )
 

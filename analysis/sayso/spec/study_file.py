@@ -116,7 +116,7 @@ def as_toml(spec: StudySpec, *, name: str, project: str, sets: Sequence[dict[str
     for question in data["questions"]:
         question["type"] = QUESTION_TYPES[question["type"]].name_in_files()
     head = {"format": FORMAT, "name": name, "project": project, "title": data.pop("title")}
-    plan = spec.analysis.toml_tables("analysis.")
+    plan = spec.analysis.toml_tables("analysis")
     return "\n".join([f"#:schema ./{SCHEMA_NAME}\n{tomli_w.dumps(head)}", *_tables(data), *plan])
 
 

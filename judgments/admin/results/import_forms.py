@@ -16,6 +16,7 @@ from judgments.admin.shared.fields import (
     split_field,
     tick,
 )
+from judgments.domain.results.stored_plans import levels_of
 from judgments.models import ImportedResults
 from sayso.io.doubts import Arguments
 from sayso.io.results.options import COLUMN_ARGUMENTS, FORMATS
@@ -124,7 +125,7 @@ class AnalysisForm(GroupedContrastForm):
     def __init__(self, data: QueryDict | None, results: ImportedResults) -> None:
         stored = results.analysis
         super().__init__(data, initial={name: stored.get(name) for name in ("by", "task")})
-        self.offer(dict(results.levels))
+        self.offer(levels_of(results))
         if further := [(name, name) for name, arguments in results.questions if arguments]:
             self.fields["question"] = forms.ChoiceField(
                 required=False,

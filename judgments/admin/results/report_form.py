@@ -10,13 +10,15 @@ from django.http import QueryDict
 from judgments.admin.shared.contrast_form import GroupedContrastForm
 from judgments.admin.shared.fields import set_choices, tick, whole
 from judgments.domain.results.amended import WITHOUT_EARLIER, leaves_out_earlier
-from sayso.analyses.options import MAX_REPLICATES, METHODS, SAMPLES, Inference
+from sayso.analyses.options import MAX_REPLICATES, METHODS, NO_MODEL, SAMPLES, Inference
+from sayso.spec.models import AUTO, FAMILIES
 
 _DEFAULTS = asdict(Inference()) | {
     "sample": "usable",
     "filter_raters": False,
     "per_participant": False,
-    "model": False,
+    "family": "",
+    "test_set": False,
 }
 
 
@@ -55,7 +57,15 @@ class ReportForm(GroupedContrastForm):
     holm = tick("Add Holm’s correction for several pairs")
     filter_raters = tick("Apply Lau, Clark and Lappin’s rater filter, with the signal as originals")
     per_participant = tick("Add each participant’s measures")
-    model = tick("Add the ordinal model that the design calls for", "It can take minutes.")
+    family = forms.ChoiceField(
+        required=False,
+        label="Model that tests the factors",
+        choices=[
+            *(("" if key == AUTO else key, text) for key, text in FAMILIES.items()),
+            (NO_MODEL, "None"),
+        ],
+    )
+    test_set = tick("Lead with gradience", "For a sample of sentences, which is no experiment.")
 
     def __init__(
         self,
@@ -80,6 +90,8 @@ class ReportForm(GroupedContrastForm):
         where = changes.get("where", {})
         kept = {(name, level) for name in where for level in where[name]}
         self.initial = _DEFAULTS | changes.get("methods", {}) | {"by": now.get("by", [])}
+        if self.initial.get("model") == NO_MODEL:
+            self.initial["family"] = NO_MODEL
         self.initial["subset"] = [key for key, pair in self._levels.items() if pair in kept]
         self.initial["is_after_amendments"] = leaves_out_earlier(changes)
         factor = next(iter(now.get("signal", {})), "")
@@ -111,5 +123,6 @@ class ReportForm(GroupedContrastForm):
             changes.setdefault("where", {}).update(WITHOUT_EARLIER)
         for name, default in _DEFAULTS.items():
             if data.get(name) not in (None, "", default):
-                changes.setdefault("methods", {})[name] = "auto" if name == "model" else data[name]
+                key = "model" if data[name] == NO_MODEL else name
+                changes.setdefault("methods", {})[key] = data[name]
         return changes

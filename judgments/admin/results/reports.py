@@ -25,6 +25,7 @@ from judgments.domain.results import reports
 from judgments.domain.results.analysis_plans import Plan, offered_levels, usual_options
 from judgments.domain.results.exports import trials_csv
 from judgments.domain.results.imports import results_of
+from judgments.domain.results.stored_plans import levels_of
 from judgments.models import Dataset, Job, Project, Study
 
 
@@ -55,7 +56,7 @@ def _form(
     request: HttpRequest, source: reports.Source, studies: list[Study], changes: dict[str, Any]
 ) -> ReportForm:
     if isinstance(source, Dataset) and (results := results_of(source)):
-        levels, usual = dict(results.levels), results.analysis
+        levels, usual = levels_of(results), results.analysis
     else:
         sets = sets_of(studies[0])
         if isinstance(source, Study):
@@ -91,6 +92,10 @@ def _command(file: str, plan: Plan) -> str:
     first = dict.fromkeys(["signal", "noise", "by", "method"])
     options = first | dict(sorted(plan["options"].items()))
     options |= {"where": plan["where"], "response": plan.get("response")}
+    if plan.get("steps"):
+        options["plan"] = "plan.toml"
+    if plan.get("round_trip"):
+        options["test_set"] = True
     for name, value in options.items():
         flag = f"--{name.replace('_', '-')}"
         if isinstance(value, dict):

@@ -58,7 +58,8 @@ def chosen_run(request: HttpRequest, jobs: QuerySet[Job]) -> dict[str, Any]:
             layout = stored_layout(job)
         except InputError as error:
             return context | {"job": None, "freshness": None, "error": error}
-        context |= {"result": render_body(layout, files_url), "has_trials": layout["has_trials"]}
+        context |= {name: layout[name] for name in ("has_trials", "has_word")}
+        context["result"] = render_body(layout, files_url)
     return context
 
 

@@ -28,7 +28,8 @@ _TABS = {
     "monitor": {"monitor": "Overview", "coverage": "Coverage", "participants": "Participants"},
     "report": {
         "report": "Results",
-        "model": "Ordinal model",
+        "plan": "Analysis plan",
+        "model": "Models",
         "power": "Power",
         "archive": "Archive",
     },
@@ -109,7 +110,7 @@ def page_in_tab(
         for place, name in enumerate(STEPS)
     ]
     applies = {
-        "model": study.spec.judgment.has_ratings(),
+        "model": any(question.has_ratings() for question in study.spec.questions),
         "coverage": study.has_batches,
         "amend": not study.is_draft,
     }

@@ -6,12 +6,14 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Any
 
+import sayso
 from judgments.domain.lists.sentences import target_levels
 from judgments.domain.lists.sets import SET_COLUMN, MaterialSet, sets_of
 from judgments.domain.results.amended import with_amendments
 from judgments.domain.results.asked_questions import Asked, questions_by_set
 from judgments.domain.results.exports import judgments_of, trial_table
 from judgments.domain.results.methods_text import study_facts
+from judgments.domain.results.stored_plans import marked_plan, planning_facts
 from judgments.domain.results.trial_rows import optional_columns
 from judgments.models import Dataset, Study
 from sayso.analyses.options import BLOCK_NAME, FOR_RATINGS, PARTICIPANT_GROUP
@@ -57,7 +59,24 @@ def plan_chapters(
             chapters.append(
                 (pooled, with_amendments(chapter, pooled, changes, simulated=simulated))
             )
-    return chapters
+    if dataset or len(studies) > 1 or not chapters:
+        return chapters
+    return [(list(studies), plan) for plan in _as_planned(studies[0], chapters, simulated, changes)]
+
+
+def _as_planned(
+    study: Study,
+    chapters: Sequence[tuple[list[Study], Plan]],
+    simulated: bool,
+    changes: Mapping[str, Any],
+) -> list[Plan]:
+    """With the steps and the models of the study's analysis plan."""
+    from sayso.report.plans import with_analysis_plan
+
+    first, *others = (plan for _, plan in chapters)
+    if not simulated and (facts := list(planning_facts(study, has_other_options=bool(changes)))):
+        first = first | {"facts": first["facts"] | {"planning": facts}}
+    return with_analysis_plan([first, *others], marked_plan(study))
 
 
 def _plan_of_set(
@@ -125,6 +144,8 @@ def new_plan(options: Mapping[str, Any], **given: Any) -> Plan:
 def offered_levels(studies: Sequence[Study], datasets: Sequence[Dataset]) -> dict[str, list[str]]:
     """The columns by which a report can contrast, group and choose."""
     pairs = [pair for dataset in datasets for pair in target_levels(dataset).items()]
+    if len(studies) == 1:
+        pairs += studies[0].spec.analysis.factors().items()
     for study in studies:
         rounds = {BLOCK_NAME: study.blocks, PARTICIPANT_GROUP: study.spec.lists.groups}
         exported = optional_columns(study)
@@ -152,6 +173,7 @@ def changed(plan: Plan, changes: Mapping[str, Any], levels: Mapping[str, Sequenc
     remarks = describe_subset(subset)
     return plan | {
         "options": options | methods,
+        **({"subset": subset} if subset else {}),
         "where": plan["where"] | subset,
         "remarks": plan["remarks"] + remarks,
         "facts": plan["facts"] | {"subset": remarks},
@@ -205,5 +227,11 @@ def _rows_of_set(study: Study, materials: MaterialSet, simulated: bool) -> dict[
 
 
 def trials_of_set(study: Study, materials: MaterialSet, *, simulated: bool) -> "pd.DataFrame":
-    where = _rows_of_set(study, materials, simulated)
-    return trial_table([study], simulated=simulated, where=where)
+    """After the steps of the study's analysis plan."""
+    from sayso.analyses.selection import keep_rows
+
+    where, plan = _rows_of_set(study, materials, simulated), study.spec.analysis
+    if not plan.steps:
+        return trial_table([study], simulated=simulated, where=where)
+    prepared = sayso.prepare(trial_table([study], simulated=simulated), plan)
+    return keep_rows(prepared, where).reset_index(drop=True)

@@ -1,9 +1,10 @@
-"""Ordinal models and power analyses, which can take minutes and so run as jobs."""
+"""Models and power analyses, which can take minutes and so run as jobs."""
 
 import json
 import time
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from typing import Any
 
 import sayso
 from judgments.domain.lists.sentences import target_levels
@@ -18,6 +19,8 @@ from judgments.models import Dataset, ImportedResults, Job, Project, Study
 from judgments.models.studies import new_seed
 from sayso import InputError
 from sayso.design.proposal import propose_formula
+from sayso.spec.checking import checked
+from sayso.spec.models import ORDINAL, ModelPlan
 
 MODEL = "model"
 POWER = "power"
@@ -26,14 +29,20 @@ _REPORT_EVERY_SECONDS = 0.5
 Progress = Callable[[int], None]
 
 
-def proposed_formula(study: Study, materials: MaterialSet) -> str:
-    """A crossed factor varies within item sets, and within participants unless it is between."""
-    crossed = {name: levels for name, levels in materials.dataset.factors if len(levels) > 1}
-    factors = dict(crossed)
+def factors_of(materials: MaterialSet) -> tuple[list[str], dict[str, list[str]]]:
+    """The names of those that vary within item sets, and all with their levels."""
+    factors = {name: levels for name, levels in materials.dataset.factors if len(levels) > 1}
+    crossed = list(factors)
     if factor := materials.contrast.factor:
         factors[factor] = target_levels(materials.dataset)[factor]
+    return crossed, factors
+
+
+def proposed_formula(study: Study, materials: MaterialSet) -> str:
+    """A crossed factor varies within item sets, and within participants unless it is between."""
+    crossed, factors = factors_of(materials)
     within = [name for name in factors if name not in study.spec.lists.between]
-    return propose_formula(factors, {"participant": within, "item": list(crossed)})
+    return propose_formula(factors, {"participant": within, "item": crossed})
 
 
 def proposed_for_import(results: ImportedResults) -> str:
@@ -45,13 +54,11 @@ def proposed_for_import(results: ImportedResults) -> str:
 
 
 def start_model(
-    source: Study | Dataset, *, simulated: bool = False, set_number: int = 0, **options: str
+    source: Study | Dataset, *, simulated: bool = False, set_number: int = 0, **options: Any
 ) -> Job:
-    """``options`` are the formula, scale, link and coding of `sayso.fit`."""
-    from sayso.stats.regression.formula import parse_formula
-
-    parse_formula(options["formula"], options["scale"])
-    chosen = {"simulated": simulated, "set": set_number, "fit": options}
+    """``options`` are those of a `ModelPlan`."""
+    fit = checked(ModelPlan, {"family": ORDINAL} | options).arguments()
+    chosen = {"simulated": simulated, "set": set_number, "fit": fit}
     if isinstance(source, Dataset):
         return source.jobs.create(kind=MODEL, project=source.project, options=chosen)
     if not has_answers(source, simulated=simulated):
@@ -75,6 +82,26 @@ def fit_model(job: Job, report_progress: Progress) -> None:
     store_one(job, Chapter(model, trials=trials), model.to_dict() | {"state": state})
 
 
+def design_of(study: Study) -> dict[str, Any]:
+    """The arguments of `sayso.Effects` that a study settles."""
+    (crossed, factors), question = factors_of(sets_of(study)[0]), study.spec.judgment
+    points = None if question.is_ratio_scale else question.scale_points
+    return {
+        "factors": factors,
+        "between": [name for name in factors if name in study.spec.lists.between],
+        "nested": [name for name in factors if name not in crossed],
+        "points": points and min(points, 1001),
+    }
+
+
+def pilot_effects(source: Study | ImportedResults, *, simulated: bool) -> "sayso.Effects":
+    if isinstance(source, ImportedResults):
+        return sayso.effects_from_pilot(imported_trials(source), task=source.analysis.get("task"))
+    materials = sets_of(source)[0]
+    trials = trials_of_set(source, materials, simulated=simulated)
+    return sayso.effects_from_pilot(trials, factors=list(factors_of(materials)[1]))
+
+
 def pilot_assumptions(
     study: Study, *, simulated: bool, groups: list[dict[str, str]]
 ) -> "sayso.Assumptions":
@@ -89,7 +116,7 @@ def pilot_assumptions(
 
 def start_power(
     project: Project,
-    assumptions: "sayso.Assumptions",
+    assumptions: "sayso.Assumptions | sayso.Effects",
     *,
     study: Study | None,
     participants: list[int],
@@ -97,10 +124,15 @@ def start_power(
     simulations: int,
 ) -> Job:
     from sayso.analyses.planning import plan_designs
+    from sayso.design.factorial import lay_out_trials
 
     seed = new_seed()
     designs = plan_designs(participants, items, simulations, seed)
-    options = {"assumptions": asdict(assumptions), "designs": designs, "seed": seed}
+    assumed = asdict(assumptions)
+    if isinstance(assumptions, sayso.Effects):
+        assumed["factors"] = list(assumptions.factors.items())  # PostgreSQL would reorder keys.
+        lay_out_trials(assumptions, min(participants), min(items))
+    options = {"assumptions": assumed, "designs": designs, "seed": seed}
     return Job.objects.create(
         kind=POWER,
         project=project,

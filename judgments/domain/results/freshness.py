@@ -22,6 +22,7 @@ from judgments.models import (
     Stimulus,
     Study,
 )
+from sayso.spec.analysis_plan import AnalysisPlan
 from sayso.wording import counted, listed
 
 State = dict[str, Any]
@@ -109,6 +110,12 @@ def data_state(job: Job) -> State:
     }
     settings: list[object] = [_settings(job, study) for study in studies]
     settings += imports.exclude(question="").values_list("question", flat=True)
+    plans = [*imports.exclude(plan="").values_list("plan", flat=True)]
+    analyses = [*map(AnalysisPlan.from_stored, plans), *(study.spec.analysis for study in studies)]
+    # Only a report has the plan's models; every run has its steps.
+    wanted = {"steps", "models"} if job.kind == "report" else {"steps"}
+    dumped = (plan.model_dump(include=wanted) for plan in analyses)
+    settings += [plan for plan in dumped if any(plan.values())]
     state["settings"] = _hash([*settings, *imports.values_list("analysis", flat=True)])
     if job.kind in ("report", "archive"):
         state["amendments"] = sum(study.version for study in studies)

@@ -4,14 +4,16 @@ import gzip
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.utils.crypto import salted_hmac
 
 import sayso
 from judgments.domain.results.stopped_imports import record_stop
+from judgments.domain.results.stored_plans import plan_of
 from judgments.domain.storage.jobs import resume_job
 from judgments.domain.storage.uploads import Waiting, discard_files, read_files
 from judgments.models import Dataset, ImportedResults, Job, Project
@@ -141,7 +143,8 @@ def import_results(job: Job, report_progress: Callable[[int], None]) -> None:
 
     dataset = Dataset.objects.get(jobs=job)
     if not dataset.is_ready:
-        options, notices = _options(job.options["reading"]), list[str]()
+        pseudonyms, notices = dict[str, str](), list[str]()
+        options = replace(_options(job.options["reading"]), pseudonyms_given=pseudonyms)
         files = read_files(job.options["files"])
         try:
             parts = read_tidy(files, options, notices)
@@ -157,6 +160,7 @@ def import_results(job: Job, report_progress: Callable[[int], None]) -> None:
         report_progress(2)
         results = _pack(dataset, trials, summarise(notices, len(trials)))
         results.questions = questions_in(trials, options)
+        results.id_marks = {id_mark(dataset.pk, old): new for old, new in pseudonyms.items()}
         with transaction.atomic():
             report_progress(3)
             results.save()
@@ -190,7 +194,7 @@ def _pack(dataset: Dataset, trials: "pd.DataFrame", notices: list[str]) -> Impor
 
 
 def results_of(dataset: Dataset) -> ImportedResults | None:
-    return ImportedResults.objects.defer("table").filter(dataset=dataset).first()
+    return ImportedResults.objects.defer("table", "id_marks").filter(dataset=dataset).first()
 
 
 def choose_analysis(results: ImportedResults, question: str = "", **analysis: Any) -> None:
@@ -203,8 +207,19 @@ def stored_csv(results: ImportedResults) -> Iterator[str]:
             yield chunk
 
 
-def imported_trials(results: ImportedResults) -> "pd.DataFrame":
+def unprepared_trials(results: ImportedResults) -> "pd.DataFrame":
     table = gzip.decompress(results.table)
     trials = sayso.read_results(table, pseudonyms=False, **results.question_arguments)
     trials.attrs["notices"] = []  # The dataset's page has those of the import.
     return trials
+
+
+def imported_trials(results: ImportedResults) -> "pd.DataFrame":
+    """After the steps of their analysis plan."""
+    trials, plan = unprepared_trials(results), plan_of(results)
+    return sayso.prepare(trials, plan) if plan.steps else trials
+
+
+def id_mark(dataset: int, participant: str) -> str:
+    """Only the server's secret key can make it, and it differs from dataset to dataset."""
+    return salted_hmac(f"imported-ids-{dataset}", participant, algorithm="sha256").hexdigest()[:24]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ from judgments.domain.results.exports import kind_of, trials_csv
 from judgments.domain.results.freshness import data_state, freshness_of, latest_evaluation
 from judgments.domain.results.imports import results_of, stored_csv
 from judgments.domain.results.runs import store_run
+from judgments.domain.results.stored_plans import levels_of, plan_of
 from judgments.domain.storage.jobs import stage_reporter
 from judgments.domain.storage.snapshot import snapshot
 from judgments.models import Dataset, ImportedResults, Job, Participation, Study
@@ -72,7 +74,7 @@ def make_report(job: Job, report_progress: Callable[[int], None]) -> None:
         state, planned = data_state(job), _exports(source, simulated, changes)
         run = latest_evaluation(job)
     progress("Analysing", 1, 3)
-    chapters = analysed(planned)
+    chapters = analysed(planned, lambda: progress("Analysing", 1, 3))
     if isinstance(source, Dataset):
         chapters += _across_studies(chapters)
     if run:
@@ -83,17 +85,25 @@ def make_report(job: Job, report_progress: Callable[[int], None]) -> None:
             remarks.append(change)
         chapters.append(Chapter(evaluation, "Language models", remarks))
     progress("Drawing the figures", 2, 3)
-    digest = sha256(b"".join(export for export, _ in planned)).hexdigest()
+    digest = sha256(b"".join(export for export, plan in planned if "model" not in plan)).hexdigest()
     record: dict[str, Any] = {"state": state, "data_hash": digest, "versions": versions()}
-    record["plans"] = [plan for _, plan in planned]
+    record["plans"] = [_for_record(plan) for _, plan in planned if "model" not in plan]
     store_run(job, str(source), chapters, provenance() | record)
+
+
+def _for_record(plan: Plan) -> Plan:
+    """Without the steps, whose tables can be large; the report says what they were."""
+    return {key: bool(value) if key == "steps" else value for key, value in plan.items()}
 
 
 def _exports(source: Source, simulated: bool, changes: dict[str, Any]) -> list[tuple[bytes, Plan]]:
     dataset = source if isinstance(source, Dataset) else None
     if dataset and (results := results_of(dataset)):
-        plan = changed(_plan_of_import(results), changes, dict(results.levels))
-        return [("".join(stored_csv(results)).encode(), plan)]
+        from sayso.report.plans import with_analysis_plan
+
+        plan = changed(_plan_of_import(results), changes, levels_of(results))
+        export = "".join(stored_csv(results)).encode()
+        return [(export, each) for each in with_analysis_plan([plan], plan_of(results))]
     planned = plan_chapters(
         studies_of(source), simulated=simulated, dataset=dataset, changes=changes
     )
@@ -116,15 +126,15 @@ def _plan_of_import(results: ImportedResults) -> Plan:
     )
 
 
-def analysed(planned: Sequence[tuple[bytes, Plan]]) -> list["Chapter"]:
-    from sayso.report.plans import follow_plans
+def analysed(
+    planned: Sequence[tuple[bytes, Plan]], tick: Callable[[], None] = lambda: None
+) -> list["Chapter"]:
+    """``tick`` is called at each step of a fit, and may raise to cancel it."""
+    from sayso.report.plans import follow_plans, read_planned
 
-    def reader(export: bytes, plan: Plan) -> Callable[[], Any]:
-        chosen = {"where": plan["where"], "response": plan.get("response")}
-        chosen |= plan.get("question", {})
-        return lambda: sayso.read_results(export, pseudonyms=False, **chosen)
-
-    return follow_plans([(plan, reader(export, plan)) for export, plan in planned], {})
+    readers = [partial(read_planned, plan, export, pseudonyms=False) for export, plan in planned]
+    plans = [plan for _, plan in planned]
+    return follow_plans(list(zip(plans, readers, strict=True)), {}, tick)
 
 
 def _across_studies(chapters: Sequence["Chapter"]) -> list["Chapter"]:

@@ -25,6 +25,7 @@ def store_run(job: Job, title: str, chapters: Sequence["Chapter"], result: dict[
 
     layout = report_without_flags(lay_out(title, chapters))
     layout["has_trials"] = any(chapter.trials is not None for chapter in chapters)
+    layout["has_word"] = True
     with TemporaryFile(dir=settings.DATA_DIR) as bundle:
         write_zip(bundle, report_files(layout, chapters))
         packed = io.BytesIO(gzip.compress(json.dumps(layout).encode(), 3))
@@ -38,8 +39,8 @@ def store_one(job: Job, chapter: "Chapter", record: dict[str, Any]) -> None:
 def stored_layout(job: Job) -> dict[str, Any]:
     with open_kept(job.files["layout"]) as file:
         layout = json.loads(gzip.decompress(file.read()))
-    # Version 1 kept the command line's advice, and gave only reports their trials.
-    return {"has_trials": job.kind == "report"} | report_without_flags(layout)
+    # Version 1 kept the command line's advice, gave only reports trials, and had no Word file.
+    return {"has_trials": job.kind == "report", "has_word": False} | report_without_flags(layout)
 
 
 def stored_file(job: Job, name: str) -> bytes | None:

@@ -88,6 +88,8 @@ def change_study(
         is_redesigned = True
 
     require_fit(spec, datasets, study)
+    if ("analysis",) in changes and not study.planned_analysis:
+        _keep_what_was_planned(study)
     study.spec, study.slug = spec, slug or study.slug
     if is_redesigned:
         with staging() as area:
@@ -96,6 +98,12 @@ def change_study(
         _reconsider(study, has_new_rules="rules" in changed_sections)
     elif changes:
         study.save(update_fields=["specification"])
+
+
+def _keep_what_was_planned(study: Study) -> None:
+    if study.participations.filter(kind=Participation.Kind.REAL).exists():
+        study.planned_analysis = study.spec.analysis.stored()
+        study.save(update_fields=["planned_analysis"])
 
 
 def store_design(

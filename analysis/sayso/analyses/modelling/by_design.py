@@ -9,7 +9,7 @@ import pandas as pd
 
 from sayso.analyses.modelling.fitting import fit
 from sayso.analyses.selection import Group, Selection, split
-from sayso.design.proposal import propose_formula
+from sayso.design.proposal import propose_formula, without_correlations
 from sayso.errors import InputError
 from sayso.spec.models import AUTO, LINEAR
 from sayso.stats.regression.formula import parse_formula
@@ -130,6 +130,8 @@ def _test(
     if (cells := prod(sizes.values())) > MOST_CELLS:
         raise InputError(f"They have {cells:,} cells. Name fewer with --factors.")
     formula = formula_for(crossing.trials, crossing.factors)
+    if crossing.trials["response"].nunique() == 2 and crossing.trials["confidence"].isna().all():
+        formula = without_correlations(formula)
     effects = sum(
         1 + sum(prod(sizes[v.name] - 1 for v in slope) for slope in term.effects.terms)
         for term in parse_formula(formula).random

@@ -84,7 +84,9 @@ def _term(model: Model, test: TermTest) -> str:
     elif len(names) > 1:
         claim = f"{listed(names)} interacted"
     else:
-        claim = f"{quoted(model.response or 'rating')} depended on {quoted(test.term)}"
+        is_answer = model.response in ("", "rating", "response")
+        subject = "The answers" if is_answer else quoted(model.response)
+        claim = f"{subject} depended on {quoted(test.term)}"
     return f"{claim}: {size}{_statistic(test)}."
 
 

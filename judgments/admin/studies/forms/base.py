@@ -5,8 +5,8 @@ from typing import Any, ClassVar, get_origin
 from django.http import QueryDict
 
 from judgments.admin.shared.grouped_form import GroupedForm
+from judgments.admin.shared.setting_fields import conditions_of, field_for, shown_value
 from judgments.admin.shared.stale import as_sent, initial_of
-from judgments.admin.studies.forms.setting_fields import conditions_of, field_for, shown_value
 from judgments.models import Study
 from sayso.spec.checking import SpecError, revised
 from sayso.spec.settings import Key, Section

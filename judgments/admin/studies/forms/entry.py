@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from django.http import QueryDict
 
 from judgments.admin.shared.grouped_form import GroupedForm
-from judgments.admin.studies.forms.setting_fields import conditions_of, field_for, shown_value
+from judgments.admin.shared.setting_fields import conditions_of, field_for, shown_value
 from judgments.models import Study
 from sayso.spec.checking import SpecError
 from sayso.spec.settings import Section, limit_of, section_in

@@ -3,8 +3,8 @@
 from typing import Any
 
 from judgments.admin.shared.fields import named, set_choices
+from judgments.admin.shared.setting_fields import with_unused_reset
 from judgments.admin.studies.forms.base import SettingsForm
-from judgments.admin.studies.forms.setting_fields import with_unused_reset
 from judgments.domain.lists.sets import SET_COLUMN, columns_of, sets_of
 from sayso.spec.lists import Lists
 

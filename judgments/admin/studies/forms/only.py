@@ -7,8 +7,8 @@ from typing import Any
 
 from django import forms
 
+from judgments.admin.shared.setting_fields import LinesField
 from judgments.admin.shared.stale import mark_of
-from judgments.admin.studies.forms.setting_fields import LinesField
 from judgments.domain.lists.sets import MaterialSet, stimuli_in
 from judgments.models import Study
 from sayso.spec.lists import BLOCK, GROUP, SET

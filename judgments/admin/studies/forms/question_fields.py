@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 
 from judgments.admin.shared.fields import ExplainedChoiceField, named
 from judgments.admin.shared.grouped_form import GroupedForm
-from judgments.admin.studies.forms.setting_fields import field_for, shown_value
+from judgments.admin.shared.setting_fields import field_for, shown_value
 from judgments.catalogue import catalogue
 from judgments.models import Dataset
 from judgments.questions import QUESTION_PAGES

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from judgments.admin.studies.forms.setting_fields import (
+from judgments.admin.shared.setting_fields import (
     conditions_of,
     field_for,
     shown_value,

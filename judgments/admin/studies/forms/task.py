@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from judgments.admin.shared.contrast_form import ContrastForm
+from judgments.admin.shared.setting_fields import field_for
 from judgments.admin.studies.forms.base import SettingsForm
 from judgments.admin.studies.forms.question_fields import (
     TEXT,
@@ -12,7 +13,6 @@ from judgments.admin.studies.forms.question_fields import (
     QuestionFields,
     shipped_by_language,
 )
-from judgments.admin.studies.forms.setting_fields import field_for
 from judgments.admin.studies.forms.texts import language_choices
 from judgments.catalogue import LANGUAGES
 from judgments.domain.lists.sentences import target_levels

@@ -6,8 +6,8 @@ from django import forms
 from django.forms.boundfield import BoundField
 
 from judgments.admin.shared.fields import passage
+from judgments.admin.shared.setting_fields import field_for
 from judgments.admin.studies.forms.base import SettingsForm
-from judgments.admin.studies.forms.setting_fields import field_for
 from judgments.catalogue import LANGUAGES, catalogue
 from judgments.domain.studies.wording import words_in_use, words_of
 from sayso.spec.settings import Key

@@ -9,7 +9,10 @@ from typing import Any
 from judgments.domain.materials.contents import ROUND_TRIP
 
 # What happened to this study, and so not to a replication.
-HISTORY = ("published_at", "rules_changed_at", "erased_count", "blocks", "version")
+HISTORY = (
+    *("published_at", "rules_changed_at", "erased_count", "blocks", "version"),
+    "planned_analysis",
+)
 DATASET = ("name", "description", "kind", "factors", "conditions", "columns", "formatting")
 STIMULUS = ("condition", "text", "levels", "is_dropped")
 LIST = ("number", "group")

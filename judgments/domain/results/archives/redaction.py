@@ -7,6 +7,7 @@ from typing import Any
 from judgments.domain.results.archives.stand_ins import StandIns
 from judgments.domain.results.methods_text import RETURNED
 from judgments.models import Exclusion, Profile, Study, Submission
+from sayso.spec.analysis_plan import AnalysisPlan
 from sayso.spec.checking import revised
 from sayso.spec.study import StudySpec
 
@@ -101,4 +102,9 @@ class Redactor:
 
     def spec(self, spec: StudySpec) -> StudySpec:
         sentences = (setting for setting in spec.settings() if setting.traits.is_sentence)
-        return revised(spec, {setting.key: self.sentence(setting.value) for setting in sentences})
+        changes = {setting.key: self.sentence(setting.value) for setting in sentences}
+        return revised(spec, changes | {("analysis",): self.analysis(spec.analysis).dump()})
+
+    def analysis(self, plan: AnalysisPlan) -> AnalysisPlan:
+        """Its tables, labels and hypotheses may all quote sentences, and need the real ones."""
+        return AnalysisPlan() if self.withholds else plan

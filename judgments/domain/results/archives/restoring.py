@@ -35,6 +35,7 @@ from sayso.design.lists import MAX_LISTS
 from sayso.io.files.package import MAX_UNPACKED_BYTES, Package, refusing_damage
 from sayso.limits import MAX_TRIALS
 from sayso.progress import Progress, silent
+from sayso.spec.analysis_plan import AnalysisPlan
 from sayso.spec.stored import from_stored
 
 RESTORE = "restore"
@@ -122,7 +123,8 @@ def _build(
 
     study = Study(dataset=datasets[0], slug=slug, specification=spec_text(spec.for_new_sample()))
     if not blank:
-        history = picked(described["history"], contents.HISTORY)
+        history = picked({"planned_analysis": ""} | described["history"], contents.HISTORY)
+        AnalysisPlan.from_stored(history["planned_analysis"])  # It must open later.
         state = Study.State.CLOSED if history["published_at"] else Study.State.DRAFT
         study = Study(
             dataset=datasets[0], slug=slug, specification=spec_text(spec), state=state, **history

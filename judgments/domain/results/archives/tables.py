@@ -17,6 +17,7 @@ from judgments.domain.results.monitor import participants_csv, with_details
 from judgments.models import Exclusion, Stimulus, Study, Trial
 from sayso.io.columns import BETWEEN_OPTIONS, ORDINALS
 from sayso.io.export import csv_lines, unguarded
+from sayso.spec.analysis_plan import AnalysisPlan
 from sayso.spec.questions.base import TEXT
 from sayso.spec.stored import to_stored
 
@@ -66,6 +67,9 @@ class Tables:
     def description(self) -> dict[str, Any]:
         study, spec = self._study, self._redact.spec(self._study.spec)
         history = values_of(study, contents.HISTORY)
+        if study.planned_analysis:
+            planned = AnalysisPlan.from_stored(study.planned_analysis)
+            history["planned_analysis"] = self._redact.analysis(planned).stored()
         datasets = [materials.dataset for materials in self.sets]
         return {
             "name": study.slug,

@@ -90,8 +90,10 @@ def write_archive(
             study = Study.objects.get(pk=study.pk)
             redactor = Redactor(study, withhold=withhold, free_text=free_text)
             tables = Tables(study, simulated=simulated, redactor=redactor)
+            has_plan = not study.spec.analysis.is_empty
             export = _write_study(writer, tables, withhold)
             study.spec = redactor.spec(study.spec)  # The methods quote a reference sentence.
+            study.planned_analysis = "" if withhold else study.planned_analysis
             plans = [plan for _, plan in plan_chapters([study], simulated=simulated, changes={})]
             plans = list(map(redactor.plan, plans))
         writer.add_json("analysis.json", plans)
@@ -101,6 +103,7 @@ def write_archive(
             notes.append("The participants are simulated.")
         if withhold:
             notes.append("The sentences are withheld; each has a stand-in of as many words.")
+            notes += ["So is the analysis plan, which may quote them."] if has_plan else []
         progress("Analysing", 1, 3)
         try:
             chapters = analysed([(export, plan) for plan in plans])

@@ -26,6 +26,8 @@ from judgments.domain.studies.wording import shipped_words, with_blanks_filled
 from judgments.models import Amendment, Dataset, Project, Study
 from judgments.models.studies import spec_text
 from sayso import InputError
+from sayso.io.files.opening import Upload
+from sayso.spec.analysis_plan import MAX_BYTES as MAX_TABLE_BYTES
 from sayso.spec.checking import SpecError, revised
 from sayso.spec.presentation import Presentation
 from sayso.spec.settings import Fault, Key, key_name, value_at
@@ -81,6 +83,7 @@ def apply_study_file(
 
     With a ``reason``, the file can amend a published study's wording and media.
     """
+    file = _with_tables(file, folder)
     with project_turn(project.pk), _naming_keys():
         stored = Study.objects.filter(slug=file.name, dataset__project=project).first()
         if not (stored or is_free(file.name, project.pk)):
@@ -92,6 +95,17 @@ def apply_study_file(
         applied.changed += _describe(file, datasets_of(applied.study))
     applied.notices = [*file.notices, *applied.notices, *_likely_slips(file, applied.study)]
     return applied
+
+
+def _with_tables(file: StudyFile, folder: StudyFolder) -> StudyFile:
+    def open_file(name: str) -> Upload:
+        if (found := folder.find(name)) is None:
+            raise InputError(
+                f"The analysis joins {quoted(name)}, which is not in the study's folder."
+            )
+        return Upload(name, folder.read(found, MAX_TABLE_BYTES))
+
+    return file.model_copy(update={"analysis": file.analysis.with_tables(open_file)})
 
 
 def _apply_to_draft(
