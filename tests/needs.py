@@ -62,6 +62,10 @@ def commit(revision):
     return revision
 
 
+_R_PACKAGES = "c('pROC', 'ordinal', 'lmerTest', 'emmeans')"
+
+
 def r_with_packages():
-    command = [program("Rscript"), "-e", "library(pROC); library(ordinal)"]
-    need(subprocess.run(command, capture_output=True).returncode == 0, "needs R's pROC and ordinal")
+    command = [program("Rscript"), "-e", f"stopifnot(all({_R_PACKAGES} %in% .packages(TRUE)))"]
+    found = subprocess.run(command, capture_output=True).returncode == 0
+    need(found, "needs R's pROC, ordinal, lmerTest and emmeans")

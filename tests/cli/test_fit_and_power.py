@@ -28,7 +28,7 @@ def test_fit_takes_its_response_from_the_formula_and_warns_aloud(tmp_path):
 
     assert json.loads(done.stdout)["converged"] is False
     assert "Warning: Separation" in done.stderr
-    assert "cannot call “log()”" in run("fit", tmp_path / "a.csv", "key ~ log(x)", code=2).stderr
+    assert "cannot call “exp()”" in run("fit", tmp_path / "a.csv", "key ~ exp(x)", code=2).stderr
 
 
 def test_analyze_gives_comparisons_in_the_promised_shape():

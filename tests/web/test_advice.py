@@ -43,7 +43,7 @@ def test_every_message_that_names_an_option_is_reworded():
 
 
 def test_every_field_that_is_advised_exists():
-    labels = {*texts_under("judgments/admin")}
+    labels = {*texts_under("judgments/admin", "analysis/sayso/spec")}
     pages = "".join(path.read_text() for path in (ROOT / "templates/research").rglob("*.html"))
     sources = "".join(path.read_text() for path in (ROOT / "judgments/admin").rglob("*.py"))
 

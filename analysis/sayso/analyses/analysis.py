@@ -43,6 +43,8 @@ class Analysis(Result):
     signal against each value of the noise, and ``by_length`` each scale's means by length.
     Where the conditions are many, ``by_level`` has the means of each factor's levels.
 
+    ``model`` is the first of ``models``, or None. There are several only for sub-experiments.
+
     Answers that are no ratings are in ``options``, in ``typed``, or for a choice among sentences in
     ``choices`` (pairs of conditions) or ``standings`` (any others).
     """
@@ -62,6 +64,7 @@ class Analysis(Result):
     sentences: pd.DataFrame = field(compare=False)
     choices: tuple[Choices, ...]
     process: Process
+    model: Any
     sample: Sample
     everyone: "Analysis | None"
     inference: Inference
@@ -75,11 +78,6 @@ class Analysis(Result):
     models: tuple[Model, ...] = ()
     preparation: tuple[dict[str, Any], ...] = ()
     is_test_set: bool = False
-
-    @property
-    def model(self) -> Any:
-        """The first of ``models``, or None. There are several only for sub-experiments."""
-        return self.models[0] if self.models else None
 
     @property
     def has_ratings(self) -> bool:

@@ -84,7 +84,7 @@ def _weights(truth: Effects) -> Floats:
     return reduce(np.kron, parts)
 
 
-def tested_sizes(truth: Effects) -> list[float]:
+def true_sizes(truth: Effects) -> list[float]:
     """The true differences that the test is about, on the answers' scale."""
     return (_weights(truth) @ np.array(truth.means)).round(10).tolist()
 

@@ -222,6 +222,7 @@ def analyze(
         process=describe_process(
             chosen, answers, inference.resampling, are_ratios=question.is_ratio_scale
         ),
+        model=models[0] if models else None,
         models=tuple(models),
         preparation=tuple(trials.attrs.get("preparation", ())),
         is_test_set=test_set,

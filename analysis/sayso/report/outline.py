@@ -50,8 +50,8 @@ class Part:
 
 
 def outline(chapters: Sequence[Chapter], *, notices: bool = True) -> list[Part]:
-    parts, opening, closing = [], list[Section](), list[Section]()
-    answers, shared = list[Section](), _shared_remarks(chapters)
+    parts, opening, closing = list[Part](), list[Section](), list[Section]()
+    answers, of_models, shared = list[Section](), list[Part](), _shared_remarks(chapters)
     for number, chapter in enumerate(chapters, start=1):
         result = chapter.result
         sections = build_sections(result, notices=notices) if result else []
@@ -59,7 +59,8 @@ def outline(chapters: Sequence[Chapter], *, notices: bool = True) -> list[Part]:
         if isinstance(result, Model) and is_alone and result.preparation:
             sections.insert(0, preparation_section(result.preparation))
         if sections:
-            parts.append(Part(sections, chapter.title, number, chapter.simulated))
+            part = Part(sections, chapter.title, number, chapter.simulated)
+            (of_models if isinstance(result, Model) else parts).append(part)
         own = [remark for remark in chapter.remarks if remark not in shared]
         if summary := _findings(replace(chapter, remarks=own), sections):
             # The models of a plan answer the study's own question, and so come first.
@@ -74,6 +75,8 @@ def outline(chapters: Sequence[Chapter], *, notices: bool = True) -> list[Part]:
             texts = [*(before if is_alone else []), *model_methods(result)]
             closing.append(Section(chapter.title, [" ".join(texts)]))
     opening = answers + opening
+    if of_models:
+        parts = [*of_models, *(replace(part, title=part.title or "Ratings") for part in parts)]
     if planning := dict.fromkeys(t for each in chapters for t in each.facts.get("planning", ())):
         opening.append(Section("What was planned", points=list(planning)))
     if shared:

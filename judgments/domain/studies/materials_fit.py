@@ -61,7 +61,7 @@ def faults_against(spec: StudySpec, sets: Sequence[MaterialSet]) -> Iterator[Fau
     columns = list(dict.fromkeys([*factors, *columns_of(sets)]))
     known = {"factor": list(dict.fromkeys(factors)), "column": [*columns, SET_COLUMN]}
     for key, value, traits, _ in spec.settings():
-        if traits.names and value:
+        if traits.names in known and value:
             names = value if isinstance(value, list) else [value]
             yield from unknown_names(key, traits.names, names, known[traits.names])
     for each in sets:

@@ -47,7 +47,7 @@ def test_a_model_runs_as_a_job_and_its_result_is_kept(owner, demo):
         owner.get(page).text,
         file_of(owner, "report.html").decode(),
     ):
-        assert "grammaticality1:vp1" in html
+        assert "grammaticality × vp" in html
         assert "Simulated data." in html
 
 

@@ -32,7 +32,7 @@ def test_a_slider_between_two_sentences_says_which_way_the_ratings_lay(ratings, 
 def test_the_means_of_yes_and_no_are_called_shares():
     answers = zip("aabb", ["yes", "no", "yes", "yes"], strict=True)
     analysis = sayso.analyze(
-        export("yes_no", [{"condition": c, "response": r} for c, r in answers])
+        export("yes_no", [{"condition": c, "response": r} for c, r in answers]), model=None
     )
 
     assert next(analysis_findings(analysis)).startswith("Shares of yeses ran from 0.50")

@@ -49,7 +49,6 @@ def test_nested_groups_are_two_random_terms():
         ("y ~ (a + b", "“\\)”"),
         ("y ~ a + 1 | item", "brackets around the random term"),
         ("y ~ a * (1 | item)", "can only be added"),
-        ("y ~ a - 1", "intercept"),
         ("y ~ __import__('os').getcwd()", "cannot call"),
         ("y ~ " + "(" * 50 + "a" + ")" * 50, "fewer brackets"),
         ("y ~ " + "*".join("abcdefghijklmnopqrst"), "more than 256 terms"),

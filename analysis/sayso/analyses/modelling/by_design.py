@@ -86,6 +86,10 @@ def _crossings(
     if len(own) == 1 or (
         len(cells.dropna()) == prod(sizes) and cells.notna().any(axis=1).sum() == prod(sizes)
     ):
+        if len(others := trials.loc[trials[columns].isna().any(axis=1), "condition"].dropna()):
+            notices.append(
+                f"In no cell of {listed(own)}, and not tested: {listed(others.unique())}."
+            )
         yield Crossing(where, own, trials.dropna(subset=columns))
         return
     widest = max(columns, key=lambda column: (trials[column].count(), sizes[column]))

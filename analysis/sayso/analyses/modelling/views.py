@@ -111,20 +111,17 @@ def trends_of(fitted: Fitted) -> list[Trends]:
         if len(set(labels)) * len(factor.levels) <= _MOST_LINES:
             own = np.array(factor.levels, dtype=object)[factor.codes]
             labels, factors[name] = labels + ", " + own if factors else own, factor
-    is_binned = len(fitted.values) > _MOST_POINTS or not fitted.is_continuous
-    return [
-        Trends(
-            fitted.response,
-            name,
-            ", ".join(factors),
-            [
-                _trend(label, x[labels == label], fitted.values[labels == label], is_binned)
-                for label in sorted(set(labels))
-            ],
-            is_binned,
+    found = []
+    for name, x in list(numbers.items())[:_MOST_TRENDS]:
+        is_binned = (
+            len(x) > _MOST_POINTS or len(np.unique(x)) < len(x) / 8 or not fitted.is_continuous
         )
-        for name, x in list(numbers.items())[:_MOST_TRENDS]
-    ]
+        lines = [
+            _trend(label, x[labels == label], fitted.values[labels == label], is_binned)
+            for label in sorted(set(labels))
+        ]
+        found.append(Trends(fitted.response, name, ", ".join(factors), lines, is_binned))
+    return found
 
 
 def _trend(label: str, x: Floats, y: Floats, is_binned: bool) -> Trend:

@@ -12,11 +12,13 @@ from sayso.wording import counted, listed, quoted
 
 def make_factors(work: Working, step: MakeFactors) -> None:
     labels = work.column(step.column)
-    made = pd.DataFrame(index=labels.index, columns=step.names, dtype="str")
+    made = {name: pd.Series(index=labels.index, dtype="str") for name in step.names}
     for label, levels in step.levels.items():
         if levels:
-            made.loc[matching(labels, [label]), step.names] = levels
-    work.add(dict(made.items()))
+            rows = matching(labels, [label])
+            for name, level in zip(step.names, levels, strict=True):
+                made[name][rows] = level
+    work.add(made)
     if len(others := labels[work.is_analysed & made[step.names[0]].isna()].dropna().unique()):
         work.notes.append(f"In no cell: {listed(sorted(others))}.")
 

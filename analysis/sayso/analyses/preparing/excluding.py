@@ -64,8 +64,9 @@ def _conducts(
     expected = _marks(trials, "as_expected")
     if step.filler_accuracy is not None and (step.good or step.bad):
         # As in a study: right is above the middle for a good filler, and below it for a bad one.
-        answered = work.analysed.assign(confidence=float("nan"))
+        answered = trials[ratings.notna()].assign(confidence=float("nan"))
         middle = sum(score(answered, None).scale.ends) / 2
+        work.notes.append(f"The middle of the scale was taken to be {middle:g}.")
         is_right = (is_good & (ratings > middle)) | (is_bad & (ratings < middle))
         expected = expected.mask(roles == "filler", None).mask(is_good | is_bad, is_right)
 

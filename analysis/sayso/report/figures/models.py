@@ -25,7 +25,15 @@ def cells(shown: Cells) -> Figure:
             for at, cell in zip(x, own, strict=True)
         ]
         people = np.concatenate([cell.people for cell in own])
-        axes.plot(np.concatenate(spread), people, ".", color=colour, alpha=0.25, ms=4, mew=0)
+        axes.plot(
+            np.concatenate(spread),
+            people,
+            ".",
+            color=colour,
+            alpha=0.35,
+            ms=8 if len(people) < 200 else 6,
+            mew=0,
+        )
         centres, reaches = whiskers([cell.mean for cell in own])
         look = {"color": colour, "ecolor": "black", "mec": "black", "mew": 0.8, "capsize": 3}
         handles.append(axes.errorbar(x, centres, reaches, fmt=marker, **look))  # type: ignore[arg-type]
@@ -50,7 +58,8 @@ def trends(shown: Trends) -> Figure:
         (points,) = axes.plot(line.x, line.y, marker, color=colour, ms=size, alpha=alpha, mew=0)
         (drawn,) = axes.plot(ends, line.intercept + line.slope * ends, color=colour, ls=dashes)
         handles.append((points, drawn))
-    axes.set(xlabel=wrapped(shown.number, 50), ylabel=wrapped(f"Mean {shown.response}", 36))
+    up = f"Mean {shown.response}" if shown.is_binned else shown.response
+    axes.set(xlabel=wrapped(shown.number, 50), ylabel=wrapped(up, 36))
     _legend(axes, handles, [line.label for line in shown.lines], shown.factor)
     return figure
 

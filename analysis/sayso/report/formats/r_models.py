@@ -9,7 +9,7 @@ import pandas as pd
 from sayso.report.formats.r_text import string, vector
 from sayso.stats.regression.formula import Formula, Terms, Variable, parse_formula
 from sayso.stats.regression.matrices import Factor
-from sayso.stats.regression.model import LinearModel, Model, OrdinalModel
+from sayso.stats.regression.model import LinearModel, Model
 
 _RESERVED = {
     *("y", "if", "else", "repeat", "while", "function", "for", "in", "next", "break"),
@@ -55,8 +55,8 @@ def model_lines(model: Model, number: int) -> Iterator[str]:
         else:
             yield f"m${name} <- {'factor' if own is None else 'as.numeric'}(m${name})"
     yield f'options(contrasts = c("contr.{model.coding}", "contr.poly"))'
-    formula = parse_formula(model.formula, getattr(model, "scale_formula", None))
-    if formula.scale.terms and (formula.random or not getattr(model, "thresholds", None)):
+    formula = parse_formula(model.formula, model.scale_formula)
+    if formula.scale.terms and (formula.random or not model.thresholds):
         yield "# R's clmm and glmer have no scale terms, so this model cannot be refitted here."
         return
     yield from _fit(model, formula, names, "fit")
@@ -72,7 +72,7 @@ def model_lines(model: Model, number: int) -> Iterator[str]:
     yield "}"
     yield from _further(model, names)
     for rival in model.rivals[1:]:
-        other = parse_formula(rival.formula, getattr(model, "scale_formula", None))
+        other = parse_formula(rival.formula, model.scale_formula)
         yield from _fit(model, other, names, "other", is_ml=True)
         yield f"invisible(check_likelihood(other, {rival.log_likelihood!r}))"
 
@@ -85,7 +85,7 @@ def _spelt(terms: Terms, names: dict[Variable, str]) -> str:
 def _fit(
     model: Model, formula: Formula, names: dict[Variable, str], target: str, *, is_ml: bool = False
 ) -> Iterator[str]:
-    is_ordered = isinstance(model, OrdinalModel) and bool(model.thresholds)
+    is_ordered = bool(model.thresholds)
     response = "ordered(y)" if is_ordered else "y" if isinstance(model, LinearModel) else "y == 2"
     parts = [string(f"{response} ~ {_spelt(formula.fixed, names)}")]
     for number, term in enumerate(formula.random, start=1):
@@ -106,7 +106,6 @@ def _fit(
     elif isinstance(model, LinearModel):
         yield f"{target} <- lm(f, m)"
     elif is_ordered:
-        assert isinstance(model, OrdinalModel)
         scale = f", scale = ~ {_spelt(formula.scale, names)}" if formula.scale.terms else ""
         fitter = "clmm" if formula.random else "clm"
         yield f'{target} <- ordinal::{fitter}(f, data = m, link = "{model.link}"{scale})'

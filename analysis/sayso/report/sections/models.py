@@ -23,7 +23,7 @@ def model_section(model: Model, place: int = 0, *, is_brief: bool = False) -> Se
     """``place`` tells apart the figures of a chapter's models. A brief one folds more away."""
     title = model_name(model).capitalize() + (f": {model.title}" if model.title else "")
     formula = model.formula
-    if isinstance(model, OrdinalModel) and model.scale_formula:
+    if model.scale_formula:
         formula += f", with the scale ~ {model.scale_formula}"
     tables = [*_tests(model), *_comparisons(model), *_rivals(model)]
     tables += _parameters(model, is_detail=is_brief)
@@ -173,11 +173,11 @@ def _parameters(model: Model, *, is_detail: bool) -> Iterator[Table]:
     if model.coefficients:
         caption = f"Coefficients, in {model.coding} coding"
         yield _estimates(caption, ["Term"], named(model.coefficients), is_detail=is_detail)
-    if isinstance(model, OrdinalModel) and model.scale:
+    if model.scale:
         yield _estimates("Scale: log of the latent SD", ["Term"], named(model.scale))
     if model.random:
         yield _random_effects(model, is_detail)
-    if isinstance(model, OrdinalModel) and model.thresholds:
+    if model.thresholds:
         rows = [([name], each) for name, each in model.thresholds.items()]
         yield _estimates("Thresholds", ["Between"], rows, is_tested=False, is_detail=True)
 

@@ -1,6 +1,6 @@
 """The section on power."""
 
-from sayso.analyses.effect_power import tested_sizes
+from sayso.analyses.effect_power import true_sizes
 from sayso.analyses.planning import TARGET, Power
 from sayso.design.experiments import Assumptions
 from sayso.design.factorial import Effects
@@ -11,7 +11,7 @@ from sayso.wording import counted, listed, quoted
 def power_section(result: Power) -> Section:
     truth, best = result.assumptions, result.smallest
     is_factorial = isinstance(truth, Effects)
-    if not (any(tested_sizes(truth)) if isinstance(truth, Effects) else truth.difference):
+    if not (any(true_sizes(truth)) if isinstance(truth, Effects) else truth.difference):
         finding = "With no true difference, these are rates of false positives; 5% is right."
     elif best:
         finding = (
@@ -63,7 +63,7 @@ def _of_detection(truth: Assumptions) -> tuple[str, str]:
 
 
 def _of_effects(truth: Effects) -> tuple[str, str]:
-    (across, within), sizes = truth.tested(), tested_sizes(truth)
+    (across, within), sizes = truth.tested(), true_sizes(truth)
     names = (
         quoted(name)
         + (f" ({' against '.join(own)})" if len(own) < len(truth.factors[name]) else "")

@@ -142,7 +142,16 @@ class Estimates:
         counts = [np.prod([len(c.names) for c in other], dtype=int) for other in self.matrix.terms]
         has_all = [differing <= {c.variable for c in other} for other in self.matrix.terms]
         name = " × ".join(v.name if isinstance(self.data[v], Factor) else str(v) for v in variables)
-        return self.joint_test(name, rows * np.repeat(has_all, counts), self._meaning(term))
+        rows = rows * np.repeat(has_all, counts)
+        if len(rows) > 1 and len(self.matrix.terms) == 2 and not self.matrix.terms[0]:
+            rows = self._sequential()
+        return self.joint_test(name, rows, self._meaning(term))
+
+    def _sequential(self) -> Floats:
+        """F is the same for any rows that span a term, but its error df is not. These are the rows
+        that lmerTest takes for a model's only term."""
+        root = np.linalg.cholesky(self.matrix.values @ self.matrix.values.T)
+        return (root / root.diagonal()).T[1:] @ self.matrix.aliases
 
     def _meaning(self, term: tuple[Coded, ...]) -> str:
         parts = []

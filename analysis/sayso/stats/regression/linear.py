@@ -92,6 +92,11 @@ def fit_linear(
         )
     return LinearModel(
         formula=text,
+        scale_formula=None,
+        link="identity",
+        scale={},
+        thresholds={},
+        singular=any(effects.singular for effects in random),
         coding=coding,
         n=trials,
         log_likelihood=float(-deviance / 2),

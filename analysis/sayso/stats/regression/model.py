@@ -1,6 +1,6 @@
 """A fitted regression of any family, with its tests."""
 
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import KW_ONLY, asdict, dataclass, field, fields, is_dataclass
 from math import log
 from typing import TYPE_CHECKING, Any, Self
 
@@ -118,27 +118,34 @@ class Rival:
 _UNLISTED = {"in_json": False}
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, repr=False)
 class Model(Result):
-    """``labels`` names the coefficients for readers.
+    """``labels`` names the coefficients for readers. A linear model has the link "identity", and
+    neither scale terms nor thresholds.
 
     ``warnings`` names non-convergence, separation, a singular fit and dropped coefficients.
     ``simplification`` says how ``formula`` came from ``first_formula``, if they differ.
     """
 
     formula: str
+    scale_formula: str | None
+    link: str
     coding: str
     n: int
     log_likelihood: float
     parameters: int
     converged: bool
+    singular: bool
     coefficients: dict[str, Coefficient]
+    scale: dict[str, Coefficient]
+    thresholds: dict[str, Coefficient]
     random: tuple[RandomEffects, ...]
     levels: dict[str, list[str]]
     warnings: tuple[str, ...]
-    labels: dict[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     simulated: bool = False
+    _: KW_ONLY
+    labels: dict[str, str] = field(default_factory=dict)
     title: str = ""
     response: str = ""
     tests: tuple[TermTest, ...] = ()
@@ -161,10 +168,6 @@ class Model(Result):
         raise NotImplementedError
 
     @property
-    def singular(self) -> bool:
-        return any(effects.singular for effects in self.random)
-
-    @property
     def aic(self) -> float:
         return 2 * self.parameters - 2 * self.log_likelihood
 
@@ -175,28 +178,27 @@ class Model(Result):
     def to_dict(self) -> dict[str, Any]:
         """What ``sayso fit --json`` prints."""
         names = [each.name for each in fields(self) if each.metadata.get("in_json", True)]
-        names += ["family", "singular", "aic", "bic"]
-        return provenance() | {name: _plain(getattr(self, name)) for name in names}
+        own = {name: _plain(getattr(self, name)) for name in [*names, "family", "aic", "bic"]}
+        own["coefficients"] |= {f"log_scale({name})": c for name, c in own.pop("scale").items()}
+        return provenance() | own | {"scale_terms": list(self.scale)}
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         """The inverse of `to_dict`."""
+        location = dict(stored["coefficients"])
+        scale = {name: location.pop(f"log_scale({name})") for name in stored["scale_terms"]}
+        stored = stored | {"coefficients": location, "scale": scale}
         values = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
-        for name in {"coefficients", "scale", "thresholds"} & {*values}:
+        for name in ("coefficients", "scale", "thresholds"):
             values[name] = {term: Coefficient(**each) for term, each in values[name].items()}
         for name in {*_LISTS} & {*values}:
             values[name] = tuple(values[name])
         if other := values.get("cross_check"):
             kind = LinearModel if other["family"] == "linear" else OrdinalModel
             values["cross_check"] = kind.from_dict(other)
-        # Version 1 said only that some group was singular.
-        values["random"] = [{"singular": stored["singular"]} | each for each in values["random"]]
         for name in {*_ROWS} & {*values}:
             values[name] = tuple(_ROWS[name](**_rebuilt(each)) for each in values[name])
         return cls(**values)
-
-    def _parts(self) -> dict[str, dict[str, Coefficient]]:
-        return {"location": self.coefficients}
 
     def to_frame(self, part: str = "coefficients") -> "pd.DataFrame":
         """A row per coefficient, scale term and threshold; or those of ``part``: tests, means,
@@ -205,9 +207,10 @@ class Model(Result):
 
         if part != "coefficients":
             return pd.json_normalize(list(_plain(getattr(self, part))))
+        parts = {"location": self.coefficients, "scale": self.scale, "threshold": self.thresholds}
         return pd.DataFrame(
             {"part": part, "term": name} | asdict(coefficient)
-            for part, found in self._parts().items()
+            for part, found in parts.items()
             for name, coefficient in found.items()
         )
 
@@ -255,17 +258,12 @@ class LinearModel(Model):
         return "linear"
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
+@dataclass(frozen=True, repr=False)
 class OrdinalModel(Model):
     """A positive coefficient means higher ratings; ``scale`` is on the log of the latent SD.
 
     With two answers and the logit link it is a logistic regression.
     """
-
-    scale_formula: str | None
-    link: str
-    scale: dict[str, Coefficient]
-    thresholds: dict[str, Coefficient]
 
     @property
     def is_binary(self) -> bool:
@@ -274,17 +272,3 @@ class OrdinalModel(Model):
     @property
     def family(self) -> str:
         return "logistic" if self.is_binary and self.link == "logit" else "ordinal"
-
-    def to_dict(self) -> dict[str, Any]:
-        own = super().to_dict()
-        own["coefficients"] |= {f"log_scale({name})": c for name, c in own.pop("scale").items()}
-        return own | {"scale_terms": list(self.scale)}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        location = dict(stored["coefficients"])
-        scale = {name: location.pop(f"log_scale({name})") for name in stored["scale_terms"]}
-        return super().from_dict(stored | {"coefficients": location, "scale": scale})
-
-    def _parts(self) -> dict[str, dict[str, Coefficient]]:
-        return super()._parts() | {"scale": self.scale, "threshold": self.thresholds}

@@ -96,6 +96,7 @@ def fit_ordinal(
         log_likelihood=found.value,
         parameters=len(found.vector),
         converged=not warnings,
+        singular=any(effects.singular for effects in random),
         coefficients=betas,
         labels=dict(zip(scale.names + location.names, scale.labels + location.labels, strict=True)),
         scale=gammas,
