@@ -43,6 +43,7 @@ def test_the_page_on_study_files_names_every_key_and_its_examples_are_valid():
     keys = {key for kind in [schema, *schema["$defs"].values()] for key in kind["properties"]}
     examples = "\n".join(re.findall(r"(?s)```toml\n(.*?)```", text))
 
+    text += (ROOT / "docs/analysis-plans.md").read_text(encoding="utf-8")
     assert [key for key in sorted(keys) if not re.search(rf"`[^`\n]*\b{key}\b", text)] == []
     assert len(read_study_file(examples.encode(), "study.toml").questions) == 2
 
