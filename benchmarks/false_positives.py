@@ -1,17 +1,23 @@
-"""How often each test finds a difference that is not there, in simulated Latin squares.
+"""How often each test and each verdict finds what is not there, and how often what is.
 
+    python benchmarks/false_positives.py verdicts [SIMULATIONS] [WORDS OF SOME ROWS]
     python benchmarks/false_positives.py [SIMULATIONS]
 
-Prints the tables of docs/performance.md. Both groups have d_a 0.9 on six points. The peer is
-resampling trials, which is pROC's bootstrap test.
+Both print tables of docs/performance.md. The first has the designs of verdicts.py; its raters
+like real ones need ../shared/data. The second compares two groups with d_a 0.9 on six points. Its
+peer is resampling trials, which is pROC's bootstrap test.
 """
 
+import re
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from pathlib import Path
+from zlib import crc32
 
 import numpy as np
+import verdicts
 
 from sayso import Assumptions
 from sayso.analyses.options import DEFAULT_REPLICATES
@@ -34,6 +40,7 @@ TABLES = [
     ["auc", "d_a", "auc by trials", "d_a by trials"],
     [*MEASURES[2:], "curvature", "interaction", "latent interaction"],
 ]
+DATA = Path(__file__).parents[2] / "shared/data/trials"
 WEIGHTS = np.array([-1.0, 1, 1, -1])
 
 
@@ -54,7 +61,7 @@ def count_rejections(row: int, simulations: int) -> Counter[str]:
         effects["interaction"] = Means(data.points + 1.0, sampling).contrast(
             dict(enumerate(WEIGHTS))
         )
-        effects["latent interaction"] = latent_contrast(data.points, sampling, ids, WEIGHTS)
+        effects["latent interaction"] = latent_contrast(data.points, sampling, ids, WEIGHTS).free
         found.update(name for name, effect in effects.items() if effect.is_significant)
         found.update("no test" for effect in effects.values() if effect.p is None)
     return found
@@ -76,5 +83,36 @@ def main(simulations: int) -> None:
     )
 
 
+def run_row(number: int, studies: range) -> list[verdicts.Outcomes]:
+    row = verdict_rows()[number]
+    return [row.run(np.random.default_rng([crc32(row.title.encode()), n])) for n in studies]
+
+
+def verdict_rows() -> list[verdicts.Row]:
+    return list(verdicts.rows(DATA if DATA.exists() else None))
+
+
+def main_verdicts(simulations: int, words: str) -> None:
+    print("| Design | Verdict | Stated falsely | Power | Intervals cover |\n|---|---|---|---|---|")
+    with ProcessPoolExecutor(2) as pool:
+        for number, row in enumerate(verdict_rows()):
+            if not re.search(words, row.title):
+                continue
+            count = simulations // row.thinning
+            halves = [range(0, count, 2), range(1, count, 2)]
+            studies = [each for half in pool.map(run_row, [number] * 2, halves) for each in half]
+            for verdict in dict.fromkeys(name for study in studies for name in study):
+                stated, covered = zip(
+                    *(s.get(verdict, (False, None)) for s in studies), strict=True
+                )
+                rates = [f"{np.mean(stated):.1%}", ""][:: -1 if verdict in row.true else 1]
+                known = [each for each in covered if each is not None]
+                cells = [row.title, verdict, *rates, f"{np.mean(known):.1%}" if known else ""]
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    if sys.argv[1:2] == ["verdicts"]:
+        main_verdicts(int(sys.argv[2]) if len(sys.argv) > 2 else 500, " ".join(sys.argv[3:]))
+    else:
+        main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)

@@ -93,7 +93,7 @@ def held_out(trials: pd.DataFrame, k: int, method: Method) -> float:
 if __name__ == "__main__":
     methods = {"Mean": plain_means, "z-scores": z_means}
     if find_spec("crowdkit"):
-        methods |= {name: crowd_kit(name) for name in ("DawidSkene", "Wawa", "MACE")}
+        methods |= {name: crowd_kit(name) for name in ("DawidSkene", "MACE")}
     methods |= {"Point estimates": point_estimates, "Sayso": sayso_scores}
     print(f"| Data | k | {' | '.join(methods)} |\n{'|---' * (len(methods) + 2)}|")
     for file, counts in SETS.items():

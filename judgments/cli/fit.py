@@ -39,6 +39,9 @@ def fit(
     cross_check: Annotated[
         bool, Option("--cross-check", help="Warn if the linear and the ordinal model disagree.")
     ] = False,
+    small_sample: Annotated[
+        bool, Option("--small-sample", help="Test by t and F, for few items or participants.")
+    ] = False,
     average: Annotated[
         list[str] | None, Option(metavar="COLUMN", help="Fit means, such as each item's.")
     ] = None,
@@ -70,6 +73,7 @@ def fit(
             against=against or (),
             simplify=simplify,
             cross_check=cross_check,
+            small_sample=small_sample,
             average=comma_list(average),
             scale=scale,
             link=link,

@@ -15,17 +15,23 @@ from sayso.errors import InputError
 from sayso.io.files.opening import Source
 from sayso.io.results.reader import Values, as_trials, as_values
 from sayso.stats.arrays import Codes, Flags
+from sayso.stats.people.fitting import FEWEST_PEOPLE
 from sayso.stats.sampling import Sampling
 from sayso.stats.scale import Scores
 from sayso.stats.sdt import delong, venkatraman
 from sayso.stats.sdt.bootstrap import Bootstrap
 from sayso.stats.sdt.detection import describe_group
+from sayso.stats.sdt.hierarchical import fit_hierarchical
 from sayso.stats.sdt.individuals import describe_individuals
 from sayso.stats.sdt.results import Comparison, Comparisons, Detection, Individual
 from sayso.stats.statistic import Effect, holm
 
 MEASURES = ("d_a", "a_z", "auc", "partial_auc", "d_prime", "criterion", "slope")
 MOST_COMPARED = 24
+_NO_PEOPLE = (
+    f"No model of people, and so no verdict on variance or a mixture. It needs {FEWEST_PEOPLE} "
+    f"people with both signal and noise, sides that overlap, and at most {MOST_COMPARED} groups."
+)
 
 
 class Groups:
@@ -80,6 +86,21 @@ class Groups:
             describe_group(self.bootstrap, index, group, by_delong=by_delong)
             for index, group in enumerate(self.labels)
         ]
+
+    def with_people(self, results: Sequence[Detection]) -> list[Detection]:
+        """Add the model in which people differ to each group's pooled result."""
+        names, found = sorted(self.trials["participant"].dropna().unique()), []
+        for index, result in enumerate(results):
+            rows = (self.cells // 2 == index) & (self.ids["participant"] >= 0)
+            people, size = self.ids["participant"][rows], len(self.scores.scale)
+            count, notes, fit = len(np.unique(people)), result.notes, None
+            if count and len(results) <= MOST_COMPARED:
+                answers = self.ids["item"][rows], self.cells[rows] % 2, self.scores.points[rows]
+                fit = fit_hierarchical(people, *answers, size, names)
+            if fit is None and count > 1 and size > 2:
+                notes += (_NO_PEOPLE,)
+            found.append(replace(result, hierarchical=fit, participants=count or None, notes=notes))
+        return found
 
     def compare(self, measures: Sequence[str], notes: list[str]) -> list[Comparison]:
         if len(self.labels) > MOST_COMPARED:

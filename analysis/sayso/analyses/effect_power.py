@@ -1,6 +1,7 @@
 """Test one effect in simulated factorial experiments, and take their sizes from a pilot."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -20,8 +21,10 @@ from sayso.io.results.formats import Sources
 from sayso.io.results.reader import as_trials
 from sayso.stats.arrays import Floats
 from sayso.stats.regression.formula import Variable, parse_formula
+from sayso.stats.regression.linear import fit_linear
 from sayso.stats.regression.matrices import Factor
 from sayso.stats.regression.model import Model
+from sayso.stats.regression.ordinal import fit_ordinal
 from sayso.stats.scale import MOST_POINTS
 from sayso.wording import listed
 
@@ -32,9 +35,6 @@ def experiment_of(
     truth: Effects, participants: int, items: int
 ) -> Callable[[np.random.Generator], float | None]:
     """A function that simulates one experiment, and gives its test's p; None if there is none."""
-    from sayso.stats.regression.linear import fit_linear
-    from sayso.stats.regression.ordinal import fit_ordinal
-
     layout = lay_out_trials(truth, participants, items)
     names = {f"x{number}": name for number, name in enumerate(truth.factors)}
     frame = pd.DataFrame({"participant": layout.participants, "item": layout.items})
@@ -58,7 +58,14 @@ def experiment_of(
             return fit_linear(formula, answers, data, groups, coding="sum")
         link = "logit" if truth.points == 2 else "probit"
         response = as_factor(pd.Series(answers))
-        return fit_ordinal(formula, response, data, groups, link=link, coding="sum")
+        model = fit_ordinal(formula, response, data, groups, link=link, coding="sum", is_quick=True)
+        if not model.converged:
+            return model
+        linear = (
+            fit_linear(formula, answers, data, groups, coding="sum", restricted=is_reml).estimates
+            for is_reml in (True, False)
+        )
+        return replace(model, estimates=model.estimates.for_small_samples(*linear))
 
     def run(rng: np.random.Generator) -> float | None:
         answers = simulate_answers(truth, layout, rng)
@@ -147,9 +154,6 @@ def _sds(
     rows: pd.DataFrame, answers: Floats, cells: Any, scale: dict[str, Any], notes: list[str]
 ) -> dict[str, Any]:
     """A probit model looks behind the scale's ends, as the simulation must."""
-    from sayso.stats.regression.linear import fit_linear
-    from sayso.stats.regression.ordinal import fit_ordinal
-
     groups = {Variable("cell"): Factor(cells, tuple(map(str, range(cells.max() + 1))))}
     terms, found, assumed = {}, dict[str, float](), []
     for name in _GROUPS:

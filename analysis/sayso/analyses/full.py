@@ -193,7 +193,8 @@ def analyze(
         models = fit_design(trials, chosen, family, **options)
     elif model and model not in (BY_DESIGN, NO_MODEL):
         formula = proposal(chosen) if model == "auto" else model
-        models = [fit(trials, formula, family=family or ORDINAL, coding="sum", **options)]
+        options |= {"coding": "sum", "small_sample": model == "auto"}
+        models = [fit(trials, formula, family=family or ORDINAL, **options)]
     return Analysis(
         n=Counts(
             trials=len(chosen.trials),
@@ -279,7 +280,7 @@ def _detect(
     groups = Groups(rated.trials, rated.scores, chosen, inference)
     if groups.labels:
         found.intervals.append(groups.describe_method())
-        found.sdt += groups.detect()
+        found.sdt += groups.with_people(groups.detect())
         found.tests += groups.compare(MEASURES, found.test_notes)
         found.individuals += groups.individuals() if per_participant else []
     contrast = chosen.contrast

@@ -24,6 +24,7 @@ from sayso.io.results.reader import Values, as_trials
 from sayso.result import Result, provenance
 from sayso.stats.regression.formula import Variable, parse_formula
 from sayso.stats.regression.matrices import Factor
+from sayso.stats.regression.ordinal import fit_ordinal
 from sayso.stats.sampling import ITEM, PARTICIPANT, TWO_WAY, Sampling
 from sayso.stats.sdt.bootstrap import Bootstrap
 from sayso.stats.statistic import Statistic, wilson
@@ -228,8 +229,6 @@ def assumptions_from_pilot(
 
 
 def _pilot_sds(groups: Groups, notes: list[str]) -> dict[str, float]:
-    from sayso.stats.regression.ordinal import fit_ordinal  # Its optimiser is slow to import.
-
     terms: dict[str, str] = {}
     for name, codes in groups.ids.items():
         if (

@@ -1,6 +1,6 @@
 """Condition means, and the interaction of a 2×2 design on the raw and on the latent scale."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ from sayso.io.cells import as_number, each_distinct, join_levels
 from sayso.io.columns import plain
 from sayso.spec.questions.comparison import Comparison
 from sayso.stats.arrays import Floats
+from sayso.stats.latent import latent_contrast
 from sayso.stats.means import Means, z_scores
 from sayso.stats.sampling import TWO_WAY, Sampling
 from sayso.stats.scale import Scale, Scores, binned
 from sayso.stats.statistic import Effect, Statistic
-from sayso.wording import counted, quoted
+from sayso.wording import counted, listed, quoted
 
 MOST_CONDITIONS = 500
 MOST_INTERACTIONS = 24
@@ -50,6 +51,11 @@ class Interaction:
 
     Each factor's first level is its baseline. A positive value is super-additive: leaving both
     baselines costs more than the sum of leaving each. The four means run a₀b₀, a₀b₁, a₁b₀, a₁b₁.
+
+    ``latent`` lets each cell have its own SD, as in ``latent_sds``. Where the answers cannot show
+    those, it is ``latent_equal``, which takes them to be equal. ``pattern`` is crossover if a
+    factor's effect clearly reverses, ordered if it is known which level of each factor is the
+    baseline, and otherwise unordered: the sign then says nothing of costs.
     """
 
     group: Group
@@ -59,6 +65,16 @@ class Interaction:
     raw: Effect
     z: Effect
     latent: Effect
+    latent_equal: Effect = field(default_factory=lambda: Effect(None))
+    latent_sds: tuple[float, ...] = ()
+    pattern: str = "unordered"
+
+    @property
+    def may_be_variance(self) -> bool:
+        """An interaction shows only if the cells' SDs are taken to be equal."""
+        if self.pattern == "crossover" or not self.latent_equal.is_significant:
+            return False
+        return not (self.latent_sds and self.latent.is_significant)
 
     @property
     def scales_disagree(self) -> bool:
@@ -73,7 +89,9 @@ class Interaction:
         return effect.is_significant != self.latent.is_significant
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"scales_disagree": self.scales_disagree}
+        return asdict(self) | {
+            name: getattr(self, name) for name in ("scales_disagree", "may_be_variance")
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,7 +216,8 @@ def interactions(
     ratings: Ratings, chosen: Selection, baselines: dict[str, str], method: str
 ) -> list[Interaction]:
     """Cross the last two factors that have two levels, within each combination of the others."""
-    trials = chosen.tested(ratings.trials).dropna(subset=list(chosen.factors.values()))
+    tested = chosen.tested(ratings.trials)
+    trials = tested.dropna(subset=list(chosen.factors.values()))
     binary = [name for name, column in chosen.factors.items() if trials[column].nunique() == 2]
     if len(binary) < 2 or len(ratings.scores.scale) < 2:
         return []
@@ -207,28 +226,56 @@ def interactions(
     if len(panels) > MOST_INTERACTIONS:
         chosen.notices.append(f"No interactions: there would be over {MOST_INTERACTIONS}.")
         return []
+    if len(blank := tested.drop(index=trials.index)):
+        names = [", ".join(group.values()) for group, _ in split(blank, rest)] if rest else []
+        chosen.notices.append(
+            f"The interaction of {listed(binary[-2:])} leaves out {counted(len(blank), 'trial')}"
+            f"{f' of {listed(names)}' if names else ''}, in which a factor is blank."
+        )
 
-    levels, cells = {}, np.zeros(len(ratings.trials), dtype=np.intp)
+    levels, ordered, cells = {}, [], np.zeros(len(ratings.trials), dtype=np.intp)
     for name in binary[-2:]:
         column = chosen.factors[name]
-        means = (
-            pd.Series(ratings.scores.ratings[trials.index])
-            .groupby(trials[column].to_numpy())
-            .mean()
-        )
-        first, second = sorted(means.index, key=lambda v: (v != baselines.get(column), -means[v]))
-        levels[name] = (str(first), str(second))
-        cells = 2 * cells + (ratings.trials[column] == second).to_numpy()
+        levels[name], is_known = _in_order(ratings, trials, column, baselines.get(column), method)
+        ordered.append(is_known)
+        cells = 2 * cells + (ratings.trials[column] == levels[name][1]).to_numpy()
 
     found = []
     for group, rows in panels:
         if len(np.unique(cells[rows.index])) == 4:
             sampling = lenient_sampling(rows, cells[rows.index], 4, method)
-            found.append(_interaction(group, levels, ratings, rows, sampling))
+            found.append(_interaction(group, levels, ratings, rows, sampling, all(ordered)))
         else:
             where = f" for {', '.join(group.values())}" if group else ""
             chosen.notices.append(f"No interaction{where}: a cell of the 2×2 design is empty.")
     return found
+
+
+def _in_order(
+    ratings: Ratings, trials: pd.DataFrame, column: str, baseline: str | None, method: str
+) -> tuple[tuple[str, str], bool]:
+    """The baseline first, and whether it is known: declared, or clearly rated higher.
+
+    Otherwise the order is that of the alphabet, so that chance does not set the estimate's sign.
+    """
+    first, second = sorted(map(str, trials[column].unique()), key=lambda v: (v != baseline, v))
+    if baseline == first:
+        return (first, second), True
+    cells = (trials[column] == second).to_numpy().astype(np.intp)
+    means = Means(ratings.scores.ratings[trials.index], lenient_sampling(trials, cells, 2, method))
+    gain = means.contrast({0: -1.0, 1: 1.0})
+    is_known = gain.is_significant or (gain.p is None and bool(gain.estimate))
+    return (second, first) if is_known and (gain.estimate or 0) > 0 else (first, second), is_known
+
+
+def _reverses(means: Means) -> bool:
+    """Whether a factor's effect is clearly above 0 at one level of the other, and else below."""
+    for pairs in ([(0, 1), (2, 3)], [(0, 2), (1, 3)]):
+        first, second = (means.contrast({a: 1.0, b: -1.0}) for a, b in pairs)
+        is_opposite = (first.estimate or 0) * (second.estimate or 0) < 0
+        if is_opposite and first.is_significant and second.is_significant:
+            return True
+    return False
 
 
 def _interaction(
@@ -237,12 +284,12 @@ def _interaction(
     ratings: Ratings,
     rows: pd.DataFrame,
     sampling: Sampling,
+    is_ordered: bool,
 ) -> Interaction:
-    from sayso.stats.latent import latent_contrast  # Its optimiser is slow to import.
-
     raw = Means((ratings.raw if ratings.log is None else ratings.log)[rows.index], sampling)
     z = None if ratings.z is None else Means(ratings.z[rows.index], sampling)
     weights = np.array(list(_DIFFERENCE.values()))
+    latent = latent_contrast(ratings.scores[rows.index].steps, sampling, cluster_ids(rows), weights)
     return Interaction(
         group=group,
         levels=levels,
@@ -250,7 +297,8 @@ def _interaction(
         z_means=tuple(map(z.of, range(4))) if z else (),
         raw=raw.contrast(_DIFFERENCE),
         z=z.contrast(_DIFFERENCE) if z else Effect(None),
-        latent=latent_contrast(
-            ratings.scores.points[rows.index], sampling, cluster_ids(rows), weights
-        ),
+        latent=latent.equal if latent.free.estimate is None else latent.free,
+        latent_equal=latent.equal,
+        latent_sds=latent.sds,
+        pattern="crossover" if _reverses(raw) else "ordered" if is_ordered else "unordered",
     )

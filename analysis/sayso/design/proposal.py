@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
 from math import prod
 
 from sayso.wording import spell
 
 # Unless a column has this name, it is the scale of the analysis: confidence joined, sliders binned.
 RATING = "rating"
-_MOST_SLOPES = 7
+_MOST_SLOPES, _HIGHEST_ORDER = 15, 4
 
 
 def propose_formula(
@@ -16,12 +17,12 @@ def propose_formula(
     slopes: Mapping[str, Sequence[str]],
     unrepeated: Collection[str] = (),
 ) -> str:
-    """The factors crossed, with a random slope for each that varies within a group.
+    """The factors crossed, with a random slope for each term that varies within a group.
 
     ``factors`` gives the levels, and ``slopes`` each group's varying factors. Slopes are correlated
-    for up to four cells, uncorrelated for up to eight, and beyond that for main effects only, as
-    many as fit. In an ``unrepeated`` group nobody has a cell twice, so the slope of the highest
-    order could not be told from noise.
+    for up to four cells. A term with too many columns varies as a group of its own, such as
+    ``(1 | participant:verb)``. In an ``unrepeated`` group nobody has a cell twice, so the term of
+    the highest order could not be told from noise.
 
     >>> propose_formula({"wh": "ab", "gap": "12"}, {"participant": ["wh", "gap"], "item": []})
     'rating ~ wh * factor(gap) + (1 + wh * factor(gap) | participant) + (1 | item)'
@@ -33,18 +34,25 @@ def propose_formula(
             for name in names
         )
 
+    def columns(term: Sequence[str]) -> int:
+        return prod(len(factors[name]) - 1 for name in term)
+
     parts = [joined(list(factors), " * ") or "1"]
-    for group, varying in slopes.items():
-        names, cells = list(varying), prod(len(factors[name]) for name in varying)
-        while sum(len(factors[name]) - 1 for name in names) > _MOST_SLOPES:
-            names.remove(max(names, key=lambda name: len(factors[name])))
-        if not names or (group in unrepeated and len(varying) == 1):
-            parts.append(f"(1 | {group})")
-            continue
-        effects = joined(names, " * " if cells <= 8 and group not in unrepeated else " + ")
-        if cells <= 8 and group in unrepeated and len(names) > 2:
-            effects = f"({effects})^2"
-        parts.append(f"(1 + {effects} {'|' if cells <= 4 else '||'} {group})")
+    for group, names in slopes.items():
+        highest = min(len(names) - (group in unrepeated), _HIGHEST_ORDER)
+        terms = [term for order in range(highest) for term in combinations(names, order + 1)]
+        kept, apart = list[tuple[str, ...]](), []
+        for term in terms:
+            has_parts = all(part in kept for part in combinations(term, len(term) - 1) if part)
+            if has_parts and sum(map(columns, [*kept, term])) <= _MOST_SLOPES:
+                kept.append(term)
+            else:
+                apart.append(f"(1 | {':'.join([group, *map(spell, term)])})")
+        effects = " + ".join(joined(term, ":") for term in kept)
+        if kept and tuple(names) in kept:
+            effects = joined(names, " * ")
+        bar = "|" if sum(map(columns, kept)) < 4 else "||"
+        parts += [f"(1 + {effects} {bar} {group})" if kept else f"(1 | {group})", *apart]
     return f"{RATING} ~ {' + '.join(parts)}"
 
 

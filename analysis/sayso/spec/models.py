@@ -83,6 +83,12 @@ class ModelPlan(Section):
         "Warn if the linear and the ordinal model disagree",
         "It fits both, and so is slower.",
     )
+    small_sample: bool = setting(
+        False,
+        "Allow for few items or participants",
+        "By t and F tests, where R’s clmm and glmer have z and χ².",
+        applies_when={"family": [AUTO, ORDINAL, LOGISTIC]},
+    )
     planned: bool = setting(False, "This model was planned before the data were collected")
 
     def faults(self) -> Iterator[Fault]:

@@ -124,7 +124,7 @@ class Sampling:
     def spreads(self, variances: Mapping[str, Floats], cells: Sequence[int]) -> list[Spread]:
         """Combine each scheme's variances of some statistics that rest on these cells."""
         sizes = {name: clusters.sizes(cells) for name, clusters in self.clusters.items()}
-        usable = {name: _correction(n) for name, n in sizes.items() if n.max() > 1}
+        usable = {name: strata_correction(n) for name, n in sizes.items() if n.max() > 1}
         corrected = [variances[name] * factor for name, (factor, _) in usable.items()]
         if len(usable) == 2:
             both = corrected[0] + corrected[1] - variances[TRIAL]
@@ -157,7 +157,7 @@ class Sampling:
         return f"95% intervals and tests allow for {self.method}s only{why}."
 
 
-def _correction(sizes: Codes) -> tuple[float, float]:
+def strata_correction(sizes: Codes) -> tuple[float, float]:
     """The factor n/(n−1) and the degrees of freedom n − 1, for several strata of n clusters.
 
     A small stratum brings most of the variance, and so sets both (Satterthwaite 1946).

@@ -12,6 +12,7 @@ from sayso.wording import counted
 
 MOST_POINTS = 12
 SLIDER_BINS = 10
+MOST_STEPS = 101
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,19 @@ class Scores:
     scale: Scale
     points: Codes
     ratings: Floats
+
+    @property
+    def steps(self) -> Codes:
+        """The points; but for binned ratings their own values in order, or 101 even steps."""
+        if self.scale.span is None:
+            return self.points
+        values, steps = np.unique(self.ratings, return_inverse=True)
+        if len(values) <= MOST_STEPS:
+            return steps
+        low, high = self.scale.span
+        return np.round(
+            np.clip((self.ratings - low) / (high - low), 0, 1) * (MOST_STEPS - 1)
+        ).astype(np.intp)
 
     def __getitem__(self, rows: Any) -> "Scores":
         return Scores(self.scale, self.points[rows], self.ratings[rows])

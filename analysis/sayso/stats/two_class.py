@@ -3,26 +3,33 @@
 Two classes are fitted, each with a distribution of ratings of its own. If they were all there is,
 two ratings of one sentence would be no more alike than any two in its class. The test measures
 how much more alike they are, after taking off each rater's own mean for the class.
+No real class is perfectly alike, so it allows the sentences of one to differ a little.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, expit, softmax
+from scipy.special import chdtrc, chdtri, expit, softmax
 
 from sayso.stats.arrays import Codes, Floats
-from sayso.stats.scale import Scores
+from sayso.stats.scale import MOST_POINTS, Scores
+from sayso.stats.statistic import Statistic
 
 _FEWEST_SENTENCES = 10
 _FEWEST_RATINGS = 3
 _RATINGS_TIMES_STEPS = 10_000_000
 _DRAWS = 8
+ALLOWED_SD = 0.3
+_SMOOTHING = 0.06  # Of a slider's length.
 _MOST_PREDICTED = 20_000
 
 
 @dataclass(frozen=True, slots=True)
 class TwoClasses:
     """``variance_ratio`` is the spread of sentence means within a class over what noise would give.
+
+    ``within_sd`` is the SD between a class's sentences that it would take, in SDs of a rating's
+    noise, and ``p`` tests that this is at most `ALLOWED_SD`.
 
     ``predicted_means`` are those of sentences simulated from the two classes.
     """
@@ -33,6 +40,7 @@ class TwoClasses:
     variance_ratio: float
     p: float
     predicted_means: tuple[float, ...]
+    within_sd: Statistic
 
 
 def fit_two_classes(
@@ -42,7 +50,9 @@ def fit_two_classes(
     sizes, ratings = np.bincount(sentences), scores.ratings
     if (sizes >= _FEWEST_RATINGS).sum() < _FEWEST_SENTENCES or np.ptp(scores.points) == 0:
         return None
-    is_high = _posterior(scores.points, len(scores.scale), sentences, raters + 1)
+    steps = scores.steps
+    size = len(scores.scale) if scores.scale.span is None else int(steps.max()) + 1
+    is_high = _posterior(steps, size, sentences, raters + 1)
 
     # Classes are drawn from the posterior: the likelier one would be chosen by the noise itself.
     tests = []
@@ -52,6 +62,14 @@ def fit_two_classes(
     if not (usable := [test for test in tests if test]):
         return None
     ratio, df = np.mean(usable, axis=0)
+    others = float(sizes @ (sizes - 1) / sizes.sum())
+
+    def sd_for(ratio: float) -> float:
+        alike = np.clip((ratio - 1) / others, 0, 0.99)
+        return float(np.sqrt(alike / (1 - alike)))
+
+    allowed = 1 + others * ALLOWED_SD**2 / (1 + ALLOWED_SD**2)
+    ends = ratio * df / chdtri(df, [0.025, 0.975])
     weights = is_high[sentences]
     low, high = (np.average(ratings, weights=w + 1e-12) for w in (1 - weights, weights))
     return TwoClasses(
@@ -59,7 +77,8 @@ def fit_two_classes(
         low_mean=float(low),
         high_mean=float(high),
         variance_ratio=float(ratio),
-        p=float(chdtrc(df, ratio * df)),
+        p=float(chdtrc(df, ratio * df / allowed)),
+        within_sd=Statistic(sd_for(ratio), *map(sd_for, ends)),
         predicted_means=_predict(ratings, weights, sizes, float(is_high.mean()), rng),
     )
 
@@ -77,16 +96,19 @@ def _posterior(points: Codes, size: int, sentences: Codes, raters: Codes) -> Flo
     everything = np.bincount(cells, minlength=count * size).reshape(count, size)
     logs, bias = np.zeros((2, 1, size)), np.zeros((count, 1))
 
+    # A slider has too many steps for each to have a free share, so neighbours share their counts.
+    near = np.exp(-(((values[:, None] - values) / (2 * _SMOOTHING)) ** 2) / 2)
+    near = near if size > MOST_POINTS else np.eye(size)
+
     def shares() -> Floats:
         return softmax(logs + bias * values, axis=-1)  # By class, rater and point.
 
-    for _ in range(int(np.clip(_RATINGS_TIMES_STEPS // len(points), 15, 200))):
+    for _ in range(int(np.clip(_RATINGS_TIMES_STEPS // (len(points) + everything.size), 15, 200))):
         high = np.bincount(cells, is_high[sentences], count * size).reshape(count, size)
         seen = np.array([everything - high, high]).clip(0)
         totals = seen.sum(axis=-1, keepdims=True)
-        logs += np.log((seen.sum(axis=1) + 0.01) / ((totals * shares()).sum(axis=1) + 0.01))[
-            :, None
-        ]
+        found, expected = seen.sum(axis=1) @ near, (totals * shares()).sum(axis=1) @ near
+        logs += np.log((found + 0.01) / (expected + 0.01))[:, None]
         now = shares()
         means = now @ values
         slope = (seen @ values - totals[..., 0] * means).sum(axis=0) - bias[:, 0]

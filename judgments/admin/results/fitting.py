@@ -56,7 +56,7 @@ def _model(
     context |= chosen_run(request, source.jobs.filter(kind=computations.MODEL))
     context["columns"] = list(dict.fromkeys([*context["columns"], *plan.columns()]))
     context |= {"plan_url": plan_url(owner), "step_count": len(plan.steps)}
-    initial = {"formula": proposal, "coding": "sum"}
+    initial = {"formula": proposal, "coding": "sum", "small_sample": True}
     if "run" in request.GET and (job := context["job"]):
         initial = {"family": ORDINAL} | job.options["fit"]
         context["kind"] = "simulated" if job.options["simulated"] else "real"

@@ -101,7 +101,9 @@ class EntryForm(forms.Form):
         if kind is Exclude:  # A study's form speaks of its materials.
             self.fields[
                 "filler_accuracy"
-            ].help_text = "Right is above the scale’s middle for a good filler, and below it for a bad one."
+            ].help_text = (
+                "Right is above the scale’s middle for a good filler, and below it for a bad one."
+            )
             self.fields["control_accuracy"].help_text = "Controls are the good fillers."
 
     def groups(self) -> list[tuple[str, list[BoundField]]]:

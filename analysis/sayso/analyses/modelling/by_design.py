@@ -20,7 +20,7 @@ MOST_MODELS = 12
 MOST_CELLS = 64
 _MOST_PAIRED_LEVELS = 8
 # Trials times the square of the random effects on each, which is what an ordinal fit costs.
-_MOST_ORDINAL_WORK = 4_000_000
+_MOST_ORDINAL_WORK = 20_000_000
 _MOST_ORDINAL_TRIALS = 100_000
 _GROUPS = ("participant", "item")
 
@@ -147,6 +147,7 @@ def _test(
         "title": ", ".join(crossing.where.values()),
         "compare": _comparisons(sizes),
         "coding": "sum",
+        "small_sample": True,
     }
     if is_large and not family:
         notices.append(
@@ -154,7 +155,8 @@ def _test(
             "--family asks for one."
         )
         family = LINEAR
-    model = fit(trials, formula, family=family or AUTO, cross_check=not is_large, **options)
+    is_checked = options.pop("cross_check", not is_large)
+    model = fit(trials, formula, family=family or AUTO, cross_check=is_checked, **options)
     if not model.converged and not family and model.family != LINEAR:
         failure = f"A linear model stands in for the {model.family} one. {model.warnings[0]}"
         model = fit(trials, formula, family=LINEAR, **options)

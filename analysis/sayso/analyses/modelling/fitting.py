@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sayso.analyses.modelling.inputs import Fitted, gather
+from sayso.analyses.modelling.inputs import MAX_LEVELS, Fitted, gather
 from sayso.analyses.options import check_choice
 from sayso.analyses.selection import keep_rows
 from sayso.errors import InputError
@@ -19,14 +19,14 @@ from sayso.io.results.reader import Values, as_choices, as_trials, as_values, re
 from sayso.spec.models import ADJUSTMENTS, AUTO, FAMILIES, LINEAR, LOGISTIC, ORDINAL
 from sayso.stats.regression import contrasts
 from sayso.stats.regression.formula import Formula, Variable, formula_text, parse_formula
+from sayso.stats.regression.linear import fit_linear
 from sayso.stats.regression.links import LINKS
-from sayso.stats.regression.matrices import CODINGS
+from sayso.stats.regression.matrices import CODINGS, INTERCEPT
 from sayso.stats.regression.model import Model, OrdinalModel
+from sayso.stats.regression.ordinal import fit_ordinal
 from sayso.stats.regression.rivals import compare_models
 from sayso.stats.regression.simplifying import simpler
 from sayso.wording import describe_subset, listed, quoted
-
-_BINS = 10
 
 
 def fit(
@@ -44,6 +44,7 @@ def fit(
     against: str | Sequence[str] = (),
     simplify: bool = False,
     cross_check: bool = False,
+    small_sample: bool = False,
     where: Mapping[str, Values] | None = None,
     average: str | Sequence[str] = (),
     title: str = "",
@@ -77,6 +78,9 @@ def fit(
         If the fit is singular, leave out correlations, and then slopes that have no variance.
     cross_check
         Fit the ordinal model beside a linear one, or the reverse, and warn where they disagree.
+    small_sample
+        Test an ordinal or logistic model by t and F, with errors and degrees of freedom that allow
+        for few items or participants. A linear model always is.
     where, average
         Fit only the trials with these values; and fit means, such as each item's, and no trials.
     sample, task, points
@@ -114,7 +118,9 @@ def fit(
     )
     wanted = [_parse_comparison(text, parsed) for text in as_values(compare)]
     family = suited_family(fitted) if family == AUTO else family
-    fitter = _Fitter(fitted, family, ml, (scale or "").strip() or None, link, coding, progress)
+    fitter = _Fitter(
+        fitted, family, ml, (scale or "").strip() or None, link, coding, small_sample, progress
+    )
 
     model, steps = fitter.fit(parsed, formula.strip()), []
     while simplify and (step := simpler(parsed, model)):
@@ -142,7 +148,7 @@ def fit(
         simple_effects=tuple(found.simple_effects),
     )
     if rivals:
-        by_ml = replace(fitter, ml=True)
+        by_ml = replace(fitter, ml=True, small_sample=False)
         own = by_ml.fit(parsed, model.formula) if family == LINEAR and not ml else model
         others = [(each, by_ml.fit(each, text)) for text, each in rivals.items()]
         model = replace(model, rivals=compare_models((parsed, own), others))
@@ -178,7 +184,10 @@ class _Fitter:
     scale: str | None
     link: str
     coding: str
+    small_sample: bool
     tick: Callable[[], None]
+    # The cross-check and the small-sample tests need the same linear fit.
+    _linear_fits: dict[tuple[Formula, bool], Model] = field(default_factory=dict)
 
     def fit(self, formula: Formula, text: str) -> Model:
         fit = self._linear if self.family == LINEAR else self._ordinal
@@ -188,27 +197,42 @@ class _Fitter:
         return replace(model, tests=model.estimates.term_tests() if model.converged else ())
 
     def _linear(self, formula: Formula, text: str, **shared: Any) -> Model:
-        from sayso.stats.regression.linear import fit_linear
-
         if self.scale:
             raise InputError("A linear model has no scale terms. Leave out --scale.")
-        return fit_linear(formula, self.fitted.values, text=text, restricted=not self.ml, **shared)
+        return replace(self._fit_linear(formula, not self.ml, shared), formula=text)
+
+    def _fit_linear(self, formula: Formula, restricted: bool, shared: dict[str, Any]) -> Model:
+        if (key := (formula, restricted)) not in self._linear_fits:
+            found = fit_linear(formula, self.fitted.values, restricted=restricted, **shared)
+            self._linear_fits[key] = found
+        return self._linear_fits[key]
 
     def _ordinal(self, formula: Formula, text: str, **shared: Any) -> Model:
-        from sayso.stats.regression.ordinal import fit_ordinal  # Its optimiser is slow to import.
-
         is_logistic = self.family == LOGISTIC
         if is_logistic and (count := self.fitted.points.nunique()) != 2:
             raise InputError(
                 f"A logistic model needs two answers, and {quoted(self.fitted.response)} has "
                 f"{count:,}. Use --family ordinal, or derive two with a threshold."
             )
-        link = "logit" if is_logistic else self.link
-        response = self.fitted.ordered()
-        model = fit_ordinal(formula, response, text=(text, self.scale), link=link, **shared)
-        if not is_logistic:
+        model = fit_ordinal(
+            formula,
+            self.fitted.ordered(),
+            text=(text, self.scale),
+            link="logit" if is_logistic else self.link,
+            is_quick=self.small_sample,
+            **shared,
+        )
+        estimates = model.estimates
+        if self.small_sample and model.converged and formula.random:
+            linear = (self._fit_linear(formula, is_reml, shared) for is_reml in (True, False))
+            estimates = estimates.for_small_samples(*(each.estimates for each in linear))
+        elif not is_logistic:
             return model
-        return replace(model, coefficients=model.estimates.coefficients(), thresholds={})
+        coefficients = estimates.coefficients()
+        if not is_logistic:
+            del coefficients[INTERCEPT]
+        thresholds = {} if is_logistic else model.thresholds
+        return replace(model, estimates=estimates, coefficients=coefficients, thresholds=thresholds)
 
 
 def _parse_comparison(text: str, formula: Formula) -> tuple[list[Variable], list[Variable]]:
@@ -242,9 +266,11 @@ def _cross_checked(model: Model, formula: Formula, fitter: _Fitter) -> Model:
     if fitter.family != LINEAR:
         other = replace(fitter, family=LINEAR, scale=None)
     else:
-        bins = pd.cut(fitted.points, _BINS, labels=False)
-        points = bins if fitted.points.nunique() > 1.2 * _BINS else fitted.points
-        other = replace(fitter, family=ORDINAL, fitted=replace(fitted, points=points))
+        points = fitted.points
+        if points.nunique() > MAX_LEVELS:
+            points = pd.qcut(points, MAX_LEVELS, labels=False, duplicates="drop")
+        fitted = replace(fitted, points=points)
+        other = replace(fitter, family=ORDINAL, fitted=fitted, small_sample=True)
     try:
         second = other.fit(formula, model.formula)
     except InputError as error:

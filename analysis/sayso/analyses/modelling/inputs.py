@@ -28,7 +28,7 @@ MAX_LEVELS = 101
 @dataclass(frozen=True, slots=True)
 class Fitted:
     """A model's trials. ``values`` is the response for a linear model, and ``points`` for an
-    ordinal one; they differ where a slider is binned. ``response`` names it for readers."""
+    ordinal one; they differ for magnitudes. ``response`` names it for readers."""
 
     rows: pd.DataFrame
     response: str
@@ -139,12 +139,17 @@ def _outcome_column(trials: pd.DataFrame, name: str) -> str | None:
 def _own_scale(
     trials: pd.DataFrame, is_magnitude: bool, points: int | None, notices: list[str]
 ) -> tuple[pd.Series, pd.Series, bool]:
-    """From all trials, as in the rest of the analysis: the ratings, their points, and if binned."""
+    """From all trials, as in the rest of the analysis: the ratings, their steps, and if many."""
     rated = magnitudes(trials, []) if is_magnitude else None
     scores = rated.scores if rated else score(trials, points)
-    notices.append(f"“{RATING}” is the analysis's scale. {scores.scale.description}")
+    if scores.scale.span is None:
+        notices.append(f"“{RATING}” is the analysis's scale. {scores.scale.description}")
     values = pd.Series(rated.log if rated else scores.ratings, trials.index)
     ranks = pd.Series(np.array(scores.scale.values)[scores.points], trials.index)
+    if scores.scale.span:  # Each step is named by its mean.
+        ranks = (
+            pd.Series(scores.ratings, trials.index).groupby(scores.steps).transform("mean").round(9)
+        )
     return values, ranks, scores.scale.span is not None
 
 

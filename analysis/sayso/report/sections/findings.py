@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from sayso.analyses.analysis import Analysis
-from sayso.analyses.ratings import ConditionRatings
+from sayso.analyses.ratings import ConditionRatings, Interaction
 from sayso.lm.evaluation.results import Evaluation
 from sayso.report.parts import for_group, group_label, p_clause
 from sayso.report.sections.answer_findings import answer_findings
@@ -15,6 +15,7 @@ from sayso.report.sections.ratings import mean_names
 from sayso.spec.questions.comparison import Comparison
 from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
+from sayso.stats.statistic import holm
 from sayso.wording import counted, listed, quoted
 
 _MOST_NAMED = 4
@@ -202,20 +203,56 @@ def _leaning(pair: ConditionRatings) -> str:
     )
 
 
+def interaction_verdict(result: Interaction, p: float | None = None) -> str:
+    """``p`` is the latent interaction's, if that has been corrected."""
+    if result.may_be_variance:
+        return "variance"
+    if (p or result.latent.p or 0) >= 0.05:
+        return "unclear"
+    if result.pattern == "ordered":
+        return "super-additive" if (result.latent.estimate or 0) > 0 else "sub-additive"
+    return result.pattern
+
+
+_INTERACTIONS = {
+    "unclear": "there was no clear evidence that {factors} interact{where}",
+    "crossover": "{factors} interacted{where}, in that one’s effect reversed with the other",
+    "unordered": "{factors} interacted{where}",
+    "super-additive": "{factors} interacted super-additively{where}",
+    "sub-additive": "{factors} interacted sub-additively{where}",
+}
+
+
 def _interactions(analysis: Analysis) -> Iterator[str]:
     results = [result for result in analysis.interactions if result.latent.p is not None]
     if not results:
         return
     factors = " and ".join(map(quoted, results[0].levels))
     if len(results) > _MOST_NAMED:
-        count = sum(result.latent.is_significant for result in results)
-        yield f"On the latent scale, {factors} interacted in {count} of {len(results)} groups."
+        verdicts = list(map(interaction_verdict, results, holm([r.latent.p or 0 for r in results])))
+        clear = sum(verdict not in ("unclear", "variance") for verdict in verdicts)
+        estimates = sorted((r.latent for r in results), key=lambda effect: effect.estimate or 0)
+        yield (
+            f"On the latent scale, {factors} clearly interacted in {clear or 'none'} of "
+            f"{len(results)} groups, after Holm’s correction. The estimates ran from "
+            f"{estimates[0]:.2f} to {estimates[-1]:.2f}."
+        )
         return
     for result in results:
-        effect, where = result.latent, for_group(result.group)
-        kind = "super-additively" if (effect.estimate or 0) > 0 else "sub-additively"
-        verb = f"interacted {kind}" if effect.is_significant else "did not reliably interact"
-        yield f"On the latent scale, {factors} {verb}{where}: {effect:.2f}{p_clause(effect.p)}."
+        effect, where, verdict = result.latent, for_group(result.group), interaction_verdict(result)
+        if verdict != "variance":
+            claim = _INTERACTIONS[verdict].format(factors=factors, where=where)
+            yield f"On the latent scale, {claim}: {effect:.2f}{p_clause(effect.p)}."
+            continue
+        equal = result.latent_equal
+        otherwise = "These answers cannot show whether they are"
+        if result.latent_sds:
+            otherwise = f"If they may differ, it is {effect:.2f}{p_clause(effect.p)}"
+        yield (
+            f"On the latent scale, {factors} interacted{where} if the cells’ variances are equal: "
+            f"{equal:.2f}{p_clause(equal.p)}. {otherwise}, so the data cannot tell an interaction "
+            "from unequal variance."
+        )
 
 
 def _choices(analysis: Analysis) -> Iterator[str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.sparse import csc_array
 
 from sayso.errors import InputError
 from sayso.stats.arrays import Codes, Floats, sums_by
@@ -57,6 +58,12 @@ class Layout:
         """Σ weightᵢ·aᵢ."""
         return sums_by(self.places, loadings * weights, self.size)
 
+    def gather_each(self, loadings: Floats, weights: Floats) -> Floats:
+        """`gather` for each row of ``weights``, as columns."""
+        starts = np.arange(0, loadings.size + 1, len(loadings))
+        entries = (loadings.T.ravel(), self.places.T.ravel(), starts)
+        return csc_array(entries, shape=(self.size, loadings.shape[1])) @ weights.T
+
     def curvature(self, loadings: Floats, weights: Floats) -> "Curvature":
         first, second = self.pairs
         products = (loadings * weights)[first] * loadings[second]
@@ -100,11 +107,13 @@ class Curvature:
     rest_inverse: Floats
     log_det: float
 
-    def solve(self, vector: Floats) -> Floats:
-        head, tail = vector[: self.layout.split], vector[self.layout.split :]
-        tail = self.rest_inverse @ (tail - head @ self.solved)
-        head = np.einsum("lij,lj->li", self.blocks_inverse, head.reshape(-1, self.layout.width))
-        return np.concatenate([head.ravel() - self.solved @ tail, tail])
+    def solve(self, columns: Floats) -> Floats:
+        """For one vector, or for several."""
+        layout = self.layout
+        head, tail = columns[: layout.split], columns[layout.split :]
+        tail = self.rest_inverse @ (tail - self.solved.T @ head)
+        head = self.blocks_inverse @ head.reshape(layout.levels, layout.width, -1)
+        return np.concatenate([head.reshape(-1, *tail.shape[1:]) - self.solved @ tail, tail])
 
     def solve_each(self, loadings: Floats) -> Floats:
         """For each trial H⁻¹aᵢ, at that trial's own effects only."""

@@ -1,7 +1,7 @@
 """A model's fixed effects with their uncertainty, from which any family's tests are made."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -49,6 +49,17 @@ class Estimates:
     def coefficients(self) -> dict[str, Coefficient]:
         rows = zip(self.matrix.names, np.eye(len(self.values)), strict=True)
         return {name: self._combined(row) for name, row in rows}
+
+    def for_small_samples(self, by_reml: "Estimates", by_ml: "Estimates") -> "Estimates":
+        """With what a linear model of the same trials shows of how few the items or people are.
+
+        Maximum likelihood underestimates their variances, and so the errors grow as those of the
+        linear model do from it to REML. The degrees of freedom are that model's too.
+        """
+        own, reml, ml = (np.linalg.cholesky(each.covariance) for each in (self, by_reml, by_ml))
+        grown = reml @ np.linalg.solve(ml, own)
+        carry = grown @ np.linalg.inv(reml)
+        return replace(self, covariance=grown @ grown.T, changes=carry @ by_reml.changes @ carry.T)
 
     @cached_property
     def variables(self) -> list[Variable]:

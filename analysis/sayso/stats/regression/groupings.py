@@ -12,7 +12,7 @@ from sayso.stats.regression.matrices import Data, Factor, Matrix, design_matrix
 from sayso.stats.regression.model import RandomEffects
 from sayso.wording import listed, quoted
 
-MAX_RANDOM_EFFECTS = 32
+MAX_RANDOM_EFFECTS = 48
 _SINGULAR = 1e-3
 
 

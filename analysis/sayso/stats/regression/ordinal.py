@@ -37,9 +37,13 @@ def fit_ordinal(
     text: tuple[str, str | None] = ("", None),
     link: str = "probit",
     coding: str = "treatment",
+    is_quick: bool = False,
     tick: Callable[[], None] = lambda: None,
 ) -> OrdinalModel:
-    """``text`` is the formula and the scale terms as the user wrote them."""
+    """``text`` is the formula and the scale terms as the user wrote them.
+
+    The errors of a quick fit take the random effects' covariance as known.
+    """
     if not formula.fixed.intercept:
         raise InputError("The thresholds are the model's intercept, so leave out “0” and “-1”.")
     trials = len(response.codes)
@@ -53,7 +57,8 @@ def fit_ordinal(
     scale_unit = root_mean_squares(scale.values[1:])
     s = scale.values[1:] / scale_unit[:, None]
     likelihood = Likelihood(response.codes, x, s, [g.group for g in groupings], link)
-    found = maximise(likelihood, _start(likelihood), tick)
+    start = _start(likelihood)
+    found = maximise(likelihood, likelihood.rough_information, start, tick, is_quick=is_quick)
 
     at, cuts = likelihood.unpack(found.vector), likelihood.cuts
     slopes = slice(cuts, cuts + len(unit))

@@ -30,6 +30,15 @@ class Parameters:
     root: Floats
 
 
+@dataclass(frozen=True, slots=True)
+class _Last:
+    vector: Floats
+    fitted: Interval
+    precision: Floats
+    loadings: Floats
+    by_root: Floats
+
+
 class Likelihood:
     """A function of one vector: θ₁, the logs of the gaps between thresholds, β, γ, and free Λ."""
 
@@ -47,6 +56,7 @@ class Likelihood:
             self.free[start:end, start:end], start = group.free, end
         self.ends = np.cumsum([self.cuts, len(location), len(scale), self.free.sum()])
         self._layout = Layout([(g.codes, len(g.values)) for g in groups]) if groups else None
+        self._groups = np.repeat(np.arange(len(groups)), [len(g.values) for g in groups])
         self._u = np.zeros(self._layout.size if self._layout else 0)
         self._curvature: Curvature | None = None
 
@@ -65,6 +75,7 @@ class Likelihood:
 
         if self._layout is None:
             fitted = interval(bounds, self.link)
+            self._last = _Last(vector, fitted, precision, np.empty(0), np.empty(0))
             by_bound = fitted.ratios[0] * [[-1], [1]]
             return fitted.log_p, self._chain(vector, fitted, precision, by_bound, 0.0, np.empty(0))
         return self._laplace(vector, self._layout, bounds, precision, at.root.T @ self._z)
@@ -92,9 +103,52 @@ class Likelihood:
         by_loading -= d1 * adjoint[layout.places] + weight * inverse
         by_root = (self._z * precision) @ by_loading.T
 
+        self._last = _Last(vector, fitted, precision, loadings, by_root)
         value = fitted.log_p - 0.5 * (float(self._u @ self._u) + curvature.log_det)
         by_scale = leverage * weight + pull * d1
         return value, self._chain(vector, fitted, precision, by_bound, by_scale, by_root[self.free])
+
+    def rough_information(self) -> Floats:
+        """At the vector that was given last, for about the cost of one more.
+
+        For θ, β and γ it is the curvature at the effects' mode, given Λ. For Λ it is the average
+        information of the linear model that the mode implies.
+        """
+        last, cuts, size = self._last, self.cuts, self.ends[2]
+        (r1, r2), trials = last.fitted.ratios, len(self.points)
+        across = -r1[0] * r1[1]
+        own = np.array([r1[0] ** 2 + r2[0], r1[1] ** 2 - r2[1]])
+
+        # How each parameter moves each trial's lower and upper bound.
+        moves = np.empty((size, 2, trials))
+        gaps = np.tri(cuts) * [1, *np.exp(last.vector[1:cuts])]
+        moves[:cuts] = np.pad(gaps, [(1, 1), (0, 0)]).T[:, self._sides] * last.precision
+        moves[cuts : self.ends[1]] = -(self.location * last.precision)[:, None]
+        moves[self.ends[1] :] = -self.scale[:, None] * last.fitted.bounds
+        pushes = moves * own + moves[:, ::-1] * across
+        found = np.zeros((self.ends[3], self.ends[3]))
+        found[:size, :size] = moves.reshape(size, -1) @ pushes.reshape(size, -1).T
+        if (layout := self._layout) is None or self._curvature is None:
+            return found
+
+        weight, z = own.sum(axis=0) + 2 * across, self._z * last.precision
+        scores = layout.gather(z, r1[0] - r1[1])[layout.places]
+        rows, columns = np.nonzero(self.free)
+        changes = z[rows] * self._u[layout.places[columns]] + last.loadings[columns] * scores[rows]
+        absorbed = layout.gather_each(
+            last.loadings, np.vstack([pushes.sum(axis=1), changes * weight])
+        )
+        taken = absorbed.T @ self._curvature.solve(absorbed)
+        found[:size, :size] -= taken[:size, :size]
+        # Σ is Λ·Λ′, so its own gradient bends the likelihood in Λ. That holds a variance at 0.
+        root = self.unpack(last.vector).root
+        is_own = self._groups[:, None] == self._groups
+        by_covariance = (last.by_root * is_own) @ np.linalg.pinv(root, rcond=1e-7)
+        bending = (by_covariance + by_covariance.T)[np.ix_(rows, rows)] * (
+            columns[:, None] == columns
+        )
+        found[size:, size:] = (changes * weight @ changes.T - taken[size:, size:] - bending) / 2
+        return found
 
     def _chain(
         self,

@@ -54,6 +54,61 @@ class Mixture:
     aic_gain: Effect
 
 
+@dataclass(frozen=True, slots=True)
+class Person:
+    """Their criteria lie ``shift`` higher and ``stretch`` times as far apart as the usual ones."""
+
+    participant: str
+    shift: float
+    stretch: float
+    distance: float
+
+
+@dataclass(frozen=True, slots=True)
+class HierarchicalMixture:
+    """A ``share`` of one ``side``'s trials, or ``of`` its sentences, stand ``distance`` apart from
+    the rest, towards the other side.
+
+    ``aic_gain`` is positive where this fits better than unequal variance, and ``p`` tests that. It
+    allows for having tried both sides, and both trials and sentences.
+    """
+
+    side: str
+    of: str
+    share: Statistic
+    distance: Statistic
+    aic_gain: float
+    p: float
+
+
+@dataclass(frozen=True, slots=True)
+class Hierarchical:
+    """Unequal variance within people, who each have a shift, a stretch and a sensitivity.
+
+    All is in SDs of one person's noise. ``slope`` is that SD over the signal's, and its p tests 1.
+    ``stretch_sd`` is of the log. ``sentence_sds`` are the parts of the noise's and the signal's SD
+    that lie between sentences, and ``predicted`` has the shares of their answers.
+    """
+
+    d_a: Statistic
+    slope: Effect
+    shift_sd: Statistic
+    stretch_sd: Statistic
+    sensitivity_sd: Statistic
+    sentence_sds: tuple[float | None, float | None]
+    criteria: tuple[float, ...]
+    log_likelihood: float
+    mixture: HierarchicalMixture | None
+    predicted: tuple[tuple[float, ...], tuple[float, ...]]
+    people: tuple[Person, ...]
+
+    @property
+    def shape(self) -> str | None:
+        if self.mixture is None:
+            return None
+        return "mixture" if self.mixture.p < 0.05 else "straight"
+
+
 @dataclass(frozen=True, repr=False)
 class Detection(Result):
     """One signal against its noise.
@@ -64,6 +119,8 @@ class Detection(Result):
     ``roc`` has the false-alarm and hit rates from the top of the scale, and ``band`` the fitted
     curve's false-alarm rate with the low and high hit rate. ``notes`` gives each correction
     made, and the reason for each measure that is missing.
+
+    All those pool the trials of the ``participants``. ``hierarchical`` lets them differ.
     """
 
     group: dict[str, str]
@@ -89,6 +146,8 @@ class Detection(Result):
     band: tuple[tuple[float, float, float], ...]
     method: str
     notes: tuple[str, ...]
+    hierarchical: Hierarchical | None = None
+    participants: int | None = None
 
     @property
     def n_signal(self) -> int:
@@ -100,6 +159,17 @@ class Detection(Result):
 
     @property
     def shape(self) -> str | None:
+        """``mixture`` or ``straight`` within people; None where it cannot be tested.
+
+        Pooling people bends a zROC by itself, so the pooled shape counts only for one observer, or
+        where nothing tells people apart.
+        """
+        if (self.participants or 1) == 1:
+            return self.pooled_shape
+        return self.hierarchical.shape if self.hierarchical else None
+
+    @property
+    def pooled_shape(self) -> str | None:
         """``straight``, ``bent`` or ``mixture``; None where it cannot be tested.
 
         A mixture's zROC is an S over a wide range, which a test of curvature alone can miss.
@@ -114,7 +184,7 @@ class Detection(Result):
 
     def to_dict(self) -> dict[str, Any]:
         counts = {"group": self.group, "n_signal": self.n_signal, "n_noise": self.n_noise}
-        return counts | asdict(self) | {"shape": self.shape}
+        return counts | asdict(self) | {"shape": self.shape, "pooled_shape": self.pooled_shape}
 
     def to_frame(self) -> "pd.DataFrame":
         return statistics_frame([self.to_dict()])

@@ -1,0 +1,1 @@
+"""A model of ratings in which each person uses the scale in a way of their own."""
