@@ -76,6 +76,21 @@ def whole_command(*arguments: object) -> str:
     return f"{time.perf_counter() - started:.1f} s, {usage.ru_maxrss / 1000:,.0f} MB"
 
 
+def commands(folder: Path) -> None:
+    """These come first, since a child's peak memory counts what its parent had."""
+    fit = [Path(sys.executable).with_name("sayso"), "fit"]
+    for family in ("linear", "ordinal"):
+        found = whole_command(
+            *fit, folder / MEGA, f"response ~ {MODELS[-1][2]}", "--family", family
+        )
+        print(f"{MEGA}, {family}, the whole command: {found}")
+    small = [folder / MODELS[0][0], f"rating ~ {MODELS[0][2]}", "--family", "linear"]
+    print(f"{MODELS[0][0]}, the whole command: {whole_command(*fit, *small)}")
+    print(
+        f"R, loading only: {whole_command('Rscript', '-e', 'library(lmerTest); library(emmeans)')}"
+    )
+
+
 def main(folder: Path, limit: float) -> None:
     print(
         "| Data | Model | lmerTest | Sayso | Times faster | Log-likelihoods |"
@@ -94,18 +109,8 @@ def main(folder: Path, limit: float) -> None:
             f"{over}{r_seconds / seconds:.0f} | {r_likelihood}, {model.log_likelihood:.3f} |",
             flush=True,
         )
-    fit = [Path(sys.executable).with_name("sayso"), "fit"]
-    for family in ("linear", "ordinal"):
-        found = whole_command(
-            *fit, folder / MEGA, f"response ~ {MODELS[-1][2]}", "--family", family
-        )
-        print(f"{MEGA}, {family}, the whole command: {found}")
-    small = [folder / MODELS[0][0], f"rating ~ {MODELS[0][2]}", "--family", "linear"]
-    print(f"{MODELS[0][0]}, the whole command: {whole_command(*fit, *small)}")
-    print(
-        f"R, loading only: {whole_command('Rscript', '-e', 'library(lmerTest); library(emmeans)')}"
-    )
 
 
 if __name__ == "__main__":
+    commands(Path(sys.argv[1]))
     main(Path(sys.argv[1]), float(sys.argv[2]) if len(sys.argv) > 2 else 600)

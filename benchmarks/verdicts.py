@@ -150,18 +150,27 @@ def model(
 
 
 def classes(
-    rng: np.random.Generator, raters: Raters, gap: float, within: float, is_slider: bool = False
+    rng: np.random.Generator,
+    raters: Raters,
+    gap: float,
+    within: float,
+    size: tuple[int, int] = (200, 15),
+    is_slider: bool = False,
 ) -> Outcomes:
-    """200 sentences with 15 ratings each, from 60 raters."""
-    criteria, what = raters.draw(60, rng)[0], np.arange(200).repeat(15)
-    who = what % 4 * 15 + np.tile(np.arange(15), 200)
-    goodness = gap * (rng.integers(2, size=200) - 0.5) + rng.normal(0, within, 200)
+    """``size`` has the sentences and the ratings of each. Four lists have raters of their own."""
+    count, each = size
+    criteria, what = raters.draw(4 * each, rng)[0], np.arange(count).repeat(each)
+    who = what % 4 * each + np.tile(np.arange(each), count)
+    goodness = gap * (rng.integers(2, size=count) - 0.5) + rng.normal(0, within, count)
     latent = goodness[what] + rng.normal(size=len(what))
     given = answers(latent, criteria[who]) + 1.0
     if is_slider:
         given = np.clip(50 + 20 * (latent - criteria[who].mean(axis=1)), 1, 100).round()
     scores = score_trials(pd.DataFrame({"response": given, "confidence": np.nan}))
-    return {"Two classes do not suffice": (fit_two_classes(scores, what, who, rng).p < 0.05, None)}
+    fit = fit_two_classes(scores, what, who, rng)
+    # Only a slider keeps the latent SD's size; a few points squeeze it.
+    covered = covers(fit.within_sd, within) if is_slider else None
+    return {"Two classes do not suffice": (fit.p < 0.05, covered)}
 
 
 def rows(data: Path | None) -> Iterator[Row]:
@@ -204,7 +213,9 @@ def rows(data: Path | None) -> Iterator[Row]:
     large = partial(model, raters=LIKERT, size=(36, 36), columns=np.array(codes), slopes=(0.6, 0.5))
     found = ("The model finds a × b",)
     yield Row("3 × 2 × 2, 36 × 36, slopes for a × b", partial(large, means=a + b + c))
-    yield Row("The same, with an interaction", partial(large, means=a + b + c + 2.5 * a * b), found, 5)
+    yield Row(
+        "The same, with an interaction", partial(large, means=a + b + c + 2.5 * a * b), found, 5
+    )
     nested = partial(model, size=(40, 8), item_sd=0.5, is_nested=True)
     plain, strong = (np.reshape(means, (2, 2)) for means in ((0.7, 0, 0, -0.7), (1, 1, 1, -2)))
     yield Row("40 × 8 items nested in four cells", partial(nested, raters=LIKERT, means=plain))
@@ -222,3 +233,6 @@ def rows(data: Path | None) -> Iterator[Row]:
     yield Row("The same on a slider", run)
     run = partial(classes, raters=Raters(0.45), gap=0, within=1)
     yield Row("200 × 15, graded with SD 1", run, ("Two classes do not suffice",))
+    yield Row(
+        "100 × 10, graded with SD 1", partial(run, size=(100, 10)), ("Two classes do not suffice",)
+    )

@@ -12,6 +12,7 @@ from sayso.analyses.options import Inference, check_choice
 from sayso.analyses.process import Process
 from sayso.analyses.ratings import ConditionRatings, Interaction
 from sayso.analyses.sample import Sample
+from sayso.analyses.scale_use import ScaleUse
 from sayso.analyses.selection import (
     Contrast,
 )
@@ -78,6 +79,7 @@ class Analysis(Result):
     models: tuple[Model, ...] = ()
     preparation: tuple[dict[str, Any], ...] = ()
     is_test_set: bool = False
+    scale_use: tuple[ScaleUse, ...] = field(default=(), compare=False)
 
     @property
     def has_ratings(self) -> bool:

@@ -19,6 +19,7 @@ from sayso.analyses.options import BY_DESIGN, DEFAULT_REPLICATES, NO_MODEL, Infe
 from sayso.analyses.process import describe_process
 from sayso.analyses.rater_filter import filter_raters as filtered
 from sayso.analyses.ratings import ConditionRatings, Interaction, Ratings
+from sayso.analyses.scale_use import ScaleUse, describe_scale_use
 from sayso.analyses.scoring import score
 from sayso.analyses.selection import (
     Columns,
@@ -63,6 +64,7 @@ class _Found:
     by_length: dict[str, dict[str, Statistic]] = field(default_factory=dict)
     sentences: list[pd.DataFrame] = field(default_factory=list)
     series: dict[str, pd.DataFrame] = field(default_factory=dict)
+    scale_use: list[ScaleUse] = field(default_factory=list)
     choices: list[Choices] = field(default_factory=list)
     standings: Standings | None = None
     options: Tallies | None = None
@@ -227,6 +229,7 @@ def analyze(
         models=tuple(models),
         preparation=tuple(trials.attrs.get("preparation", ())),
         is_test_set=test_set,
+        scale_use=tuple(found.scale_use),
         sample=chosen.sample,
         everyone=everyone,
         inference=inference,
@@ -302,6 +305,7 @@ def _describe_ratings(
 ) -> None:
     conditions, how = ratings.by_condition(rated, on_scale, chosen, inference.resampling)
     found.conditions += conditions
+    found.scale_use += filter(None, [describe_scale_use(rated)])
     found.by_level += by_level(rated, on_scale, chosen, inference.resampling)
     if not any(text.startswith(how) for text in found.intervals):
         found.intervals.append(f"For means: {how}" if found.intervals and how else how)

@@ -236,9 +236,12 @@ def interactions(
     levels, ordered, cells = {}, [], np.zeros(len(ratings.trials), dtype=np.intp)
     for name in binary[-2:]:
         column = chosen.factors[name]
-        levels[name], is_known = _in_order(ratings, trials, column, baselines.get(column), method)
+        (first, second), is_known = _in_order(
+            ratings, trials, column, baselines.get(column), method
+        )
+        levels[name] = (str(first), str(second))
         ordered.append(is_known)
-        cells = 2 * cells + (ratings.trials[column] == levels[name][1]).to_numpy()
+        cells = 2 * cells + (ratings.trials[column] == second).to_numpy()
 
     found = []
     for group, rows in panels:
@@ -253,12 +256,12 @@ def interactions(
 
 def _in_order(
     ratings: Ratings, trials: pd.DataFrame, column: str, baseline: str | None, method: str
-) -> tuple[tuple[str, str], bool]:
+) -> tuple[tuple[Any, Any], bool]:
     """The baseline first, and whether it is known: declared, or clearly rated higher.
 
     Otherwise the order is that of the alphabet, so that chance does not set the estimate's sign.
     """
-    first, second = sorted(map(str, trials[column].unique()), key=lambda v: (v != baseline, v))
+    first, second = sorted(trials[column].unique(), key=lambda v: (v != baseline, str(v)))
     if baseline == first:
         return (first, second), True
     cells = (trials[column] == second).to_numpy().astype(np.intp)

@@ -125,9 +125,10 @@ def test_every_statistic_has_an_interval_around_it():
     analysis = sayso.analyze(simulated(48, 32), **CONTRAST, replicates=200)
     frames = [result.to_frame() for result in (*analysis.sdt, analysis.comparisons)]
     frame = pd.concat([*frames, analysis.to_frame("conditions"), analysis.to_frame("interactions")])
-    # A slope fixed at 1, and a share at its bound, do not vary.
+    # A slope fixed at 1, and a share or an SD at its bound, do not vary.
     frame = frame[
         ~frame["measure"].isin(["log", "evsdt_slope", "zroc_equal_slope", "mixture_share"])
+        & ~frame["measure"].str.match("hierarchical_(mixture_share|.*_sd)")
     ]
 
     assert len(frame) > 80

@@ -147,6 +147,7 @@ def test_a_singular_fit_is_reported():
 
 def test_a_fit_that_stops_short_says_so(monkeypatch):
     monkeypatch.setattr(optimise, "_MAX_ROUNDS", 0)
+    monkeypatch.setattr(optimise, "_NEWTON_STEPS", 0)
     model = sayso.fit(design(1), "rating ~ a + (1 | item)")
 
     assert not model.converged

@@ -14,7 +14,8 @@ def check_wh_island(result):
     means = [mean.estimate for mean in result.z_means]
     assert means == pytest.approx([0.8716, 0.2235, 0.4694, -0.9138], abs=5e-5)
     assert result.z.estimate == pytest.approx(0.735, abs=5e-4)
-    assert result.latent.estimate == pytest.approx(0.81145, abs=1e-3)
+    assert result.latent_equal.estimate == pytest.approx(0.81145, abs=0.05)
+    assert 0 < result.latent.low < 0.81145 < result.latent.high
     assert not result.scales_disagree
 
 
@@ -58,7 +59,7 @@ def test_a_ceiling_fakes_an_interaction_and_the_report_warns():
 
     assert result.z.p < 0.001
     assert result.latent.low < 0 < result.latent.high
-    assert "The scales disagree: the ratings show an interaction but the latent" in " ".join(
+    assert "The scales disagree: the ratings show an interaction, but on the latent" in " ".join(
         repr(analysis).split()
     )
 

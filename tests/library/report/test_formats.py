@@ -171,7 +171,7 @@ def test_the_findings_say_what_the_numbers_show():
 
     assert right.points[0].startswith("People told “+good” from “-bad”: dₐ = ")
     assert wrong.points[0].startswith("Below chance: people preferred “+good” to “-bad”")
-    assert chance.points[0].startswith("People did not reliably tell")
+    assert chance.points[0].startswith("There was no clear evidence that people told")
     assert right.warnings == []
 
 
@@ -184,7 +184,7 @@ def test_unbalanced_lists_and_a_poor_fit_are_warned_of():
     warnings = findings(table, signal={"kind": "good"}).warnings
 
     assert [warning[:40] for warning in warnings] == [
-        "The unequal-variance model fits poorly. ",
+        "The pooled unequal-variance model fits p",
         "The lists are unbalanced, with 5 to 15 p",
     ]
 

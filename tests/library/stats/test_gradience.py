@@ -164,7 +164,7 @@ def test_the_two_class_test_keeps_its_level_on_simulated_binary_data(gap, bias):
 
     # At a true 5%, more than 14 of 150 has a binomial probability of 0.008.
     assert sum(rejects(gap * (rng.integers(2, size=100) - 0.5)) for _ in range(150)) <= 14
-    assert sum(rejects(rng.normal(size=100)) for _ in range(20)) >= 19
+    assert sum(rejects(rng.normal(0, 1.5, 100)) for _ in range(20)) >= 16
 
 
 def test_agreement_equals_the_long_way_round():

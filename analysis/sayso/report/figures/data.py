@@ -8,6 +8,7 @@ from scipy.special import ndtri
 from sayso.analyses.modelling.views import Cells, Residuals, Trends
 from sayso.analyses.planning import DesignPower
 from sayso.analyses.ratings import Interaction
+from sayso.analyses.scale_use import ScaleUse
 from sayso.analyses.shares import Share
 from sayso.report.parts import group_label
 from sayso.stats.arrays import Floats
@@ -138,3 +139,21 @@ def residuals(shown: Residuals) -> Rows:
     }
     for name, (x, y) in panels.items():
         yield from ((name, *point) for point in zip(x.tolist(), y.tolist(), strict=True))
+
+
+def predictions(results: Sequence[Detection]) -> Rows:
+    yield "group", "side", "point", "observed", "predicted"
+    for result in results:
+        assert result.hierarchical
+        sides = {"noise": result.noise_counts, "signal": result.signal_counts}
+        for (side, counts), shares in zip(
+            sides.items(), result.hierarchical.predicted, strict=True
+        ):
+            for point, (count, share) in enumerate(zip(counts, shares, strict=True), start=1):
+                yield group_label(result.group), side, point, count / sum(counts), share
+
+
+def scale_use(shown: ScaleUse) -> Rows:
+    yield "participant", *shown.labels
+    for name, shares in zip(shown.participants, shown.shares.tolist(), strict=True):
+        yield name, *shares

@@ -132,7 +132,12 @@ def _places(places: Sequence[Place], chosen: str) -> Iterator[str]:
         return
     differing = [places[n] for n in _beyond_chance([place.share for place in places])]
     if not differing:
-        yield f"No place on the page was {chosen} reliably more or less often than by chance."
+        furthest = max(places, key=lambda place: abs((place.share.estimate or 0) - place.chance))
+        yield (
+            f"No place on the page was {chosen} clearly more or less often than by chance. The "
+            f"furthest from it was place {furthest.place}, with {furthest.share:.0%} against "
+            f"{furthest.chance:.0%}."
+        )
         return
     clearest = min(differing, key=lambda place: place.share.p or 0)
     yield (

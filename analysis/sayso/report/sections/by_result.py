@@ -7,7 +7,7 @@ from sayso.analyses.planning import Power
 from sayso.analyses.side_by_side import SideBySide
 from sayso.lm.evaluation.results import Evaluation
 from sayso.report.parts import Section
-from sayso.report.sections import answers, detection, gradience, ratings
+from sayso.report.sections import answers, detection, gradience, people, ratings
 from sayso.report.sections.design import design_section
 from sayso.report.sections.language_models import evaluation_sections
 from sayso.report.sections.models import model_section
@@ -60,6 +60,8 @@ def _analysis(analysis: Analysis, notices: bool) -> list[Section]:
         sections.append(ratings.conditions_section(analysis.conditions))
     if analysis.interactions:
         sections.append(ratings.interactions_section(analysis.interactions))
+    if analysis.scale_use:
+        sections.append(people.scale_use_section(analysis.scale_use))
     if analysis.choices:
         sections.append(ratings.choices_section(analysis.choices))
     if analysis.standings:
@@ -91,6 +93,8 @@ def _detection(results: list[Detection], analysis: Analysis | None = None) -> li
     sections = [detection.detection_section(results, analysis.contrast if analysis else None)]
     if analysis and (analysis.comparisons.tests or analysis.comparisons.notes):
         sections.append(detection.comparisons_section(analysis.comparisons))
-    if any(result.shape for result in results):
-        sections.append(detection.shape_section(results))
+    if within := people.people_section(results):
+        sections.append(within)
+    if any(result.pooled_shape for result in results):
+        sections.append(people.pooled_shape_section(results, is_detail=bool(within)))
     return sections

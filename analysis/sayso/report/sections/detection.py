@@ -18,7 +18,6 @@ MEASURE_NAMES = {
     "criterion": "c",
     "slope": "Slope",
 }
-_SHAPES = {"straight": "no bend found", "bent": "bent", "mixture": "mixture", None: "–"}
 
 Row = Callable[[Detection], Sequence[object]]
 
@@ -49,7 +48,10 @@ def detection_section(results: Sequence[Detection], contrast: Contrast | None) -
     fitted = [result for result in results if result.uvsdt.slope.estimate is not None]
     tables = []
     if fitted:
-        caption, header = "Unequal-variance model, by maximum likelihood", ["dₐ", "Az", "Slope"]
+        caption, header = (
+            "Pooled unequal-variance model, by maximum likelihood",
+            ["dₐ", "Az", "Slope"],
+        )
         tables.append(
             _table(caption, header, results, lambda r: (r.uvsdt.d_a, r.uvsdt.a_z, r.uvsdt.slope))
         )
@@ -74,8 +76,9 @@ def detection_section(results: Sequence[Detection], contrast: Contrast | None) -
         plots.append(Plot("distributions", caption, drawing, wide=True))
     paragraphs = [
         "d′ and dₐ say how well people tell signal from noise, with 0 for not at all; AUC and Az "
-        "say the same from 0.5 (chance) to 1. A positive c is a lean towards “no”. A slope below 1 "
-        "means that signal sentences vary more than noise."
+        "say the same from 0.5 (chance) to 1. A positive c is a lean towards “no”. These figures "
+        "pool everyone’s trials, as papers do. A pooled slope below 1 can come from the sentences, "
+        "or from differences between people."
     ]
     if contrast:
         paragraphs.insert(
@@ -112,35 +115,6 @@ def _details(results: Sequence[Detection]) -> list[Table]:
         ),
     }
     return [_table(title, header, results, row, True) for title, (header, row) in tables.items()]
-
-
-def shape_section(results: Sequence[Detection]) -> Section:
-    def row(r: Detection) -> list[object]:
-        mixed = r.mixture
-        fit = [mixed.side, f"{mixed.share:.2f}", f"{mixed.aic_gain:.1f}"] if mixed else ["–"] * 3
-        return [_SHAPES[r.shape], f"{r.curvature:.2f}", p_value(r.curvature.p), *fit]
-
-    def where(labels: list[str]) -> str:
-        return f" for {listed(labels)}" if results[0].group else ""
-
-    findings = []
-    if mixed := [group_label(r.group) for r in results if r.shape == "mixture"]:
-        findings.append(f"A mixture is the better account{where(mixed)}.")
-    if bent := [group_label(r.group) for r in results if r.shape == "bent"]:
-        findings.append(f"The zROC is bent{where(bent)}, but a mixture does not explain it.")
-    header = ["Shape", "Curvature", "p", "Mixed side", "Share", "AIC gain"]
-    return Section(
-        "Bimodal, or just the scale?",
-        [
-            "Ratings can pile up at both ends merely because people avoid the middle of the scale. "
-            "That leaves the zROC straight. If instead only a share of one side’s sentences is "
-            "heard as different from the other side, the zROC bends and a mixture model "
-            "fits better than unequal variance: a gain in AIC above 2.",
-            " ".join(findings)
-            or "No zROC here is reliably bent, so there is no sign of a mixture.",
-        ],
-        [_table("Curvature and mixture", header, results, row)],
-    )
 
 
 def comparisons_section(comparisons: Comparisons) -> Section:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sayso.analyses.analysis import Analysis
 from sayso.analyses.ratings import ConditionRatings, Interaction
@@ -11,11 +12,13 @@ from sayso.report.sections.answer_findings import answer_findings
 from sayso.report.sections.detection import MEASURE_NAMES
 from sayso.report.sections.language_models import best_predictor, title_of
 from sayso.report.sections.model_words import model_findings
+from sayso.report.sections.people import people_findings
 from sayso.report.sections.ratings import mean_names
 from sayso.spec.questions.comparison import Comparison
 from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
 from sayso.stats.statistic import holm
+from sayso.stats.two_class import ALLOWED_SD
 from sayso.wording import counted, listed, quoted
 
 _MOST_NAMED = 4
@@ -44,10 +47,11 @@ def analysis_findings(analysis: Analysis) -> Iterator[str]:
         yield from gradience
     yield from _detection(analysis)
     yield from _differences(analysis)
+    yield from people_findings(analysis.sdt)
     yield from _models(analysis)
+    yield from _interactions(analysis)
     yield from _levels(analysis)
     yield from _conditions(analysis)
-    yield from _interactions(analysis)
     yield from _choices(analysis)
     yield from answer_findings(analysis)
     if not analysis.is_test_set:
@@ -86,8 +90,8 @@ def _detection(analysis: Analysis) -> Iterator[str]:
     elif below:
         yield f"Below chance: people preferred {noise} to {signal} ({_sensitivity(best)})."
     else:
-        verb = "told" if above else "did not reliably tell"
-        yield f"People {verb} {signal} from {noise}{for_group(best.group)}: {_sensitivity(best)}."
+        claim = "People told" if above else "There was no clear evidence that people told"
+        yield f"{claim} {signal} from {noise}{for_group(best.group)}: {_sensitivity(best)}."
 
 
 def _sensitivity(result: Detection) -> str:
@@ -103,7 +107,7 @@ def _differences(analysis: Analysis) -> Iterator[str]:
         return
     name = MEASURE_NAMES[measures[0]]
     pairs = [c for c in tested if c.measure == measures[0]]
-    p_values = [pair.p_holm or pair.difference.p or 0 for pair in pairs]
+    p_values = holm([pair.difference.p or 0 for pair in pairs])
     n_different = sum(p < 0.05 for p in p_values)
     clearest = pairs[p_values.index(min(p_values))]
     example = (
@@ -111,13 +115,12 @@ def _differences(analysis: Analysis) -> Iterator[str]:
         f"{clearest.difference:.2f}{p_clause(min(p_values))}"
     )
     if len(pairs) == 1:
-        verb = "differed" if n_different else "did not differ reliably"
+        verb = "differed" if n_different else "did not clearly differ"
         yield f"The groups {verb} in {name}: {example}."
     else:
-        correction = "uncorrected" if clearest.p_holm is None else "after Holm’s correction"
         yield (
-            f"Of {len(pairs)} pairs of groups, {n_different or 'none'} differed in {name} at the "
-            f"5% level, {correction}. In the clearest, {example}."
+            f"Of {len(pairs)} pairs of groups, {n_different or 'none'} clearly differed in {name}, "
+            f"after Holm’s correction. In the clearest, {example}."
         )
 
 
@@ -245,13 +248,13 @@ def _interactions(analysis: Analysis) -> Iterator[str]:
             yield f"On the latent scale, {claim}: {effect:.2f}{p_clause(effect.p)}."
             continue
         equal = result.latent_equal
-        otherwise = "These answers cannot show whether they are"
+        otherwise = "These answers cannot show whether they do"
         if result.latent_sds:
             otherwise = f"If they may differ, it is {effect:.2f}{p_clause(effect.p)}"
         yield (
-            f"On the latent scale, {factors} interacted{where} if the cells’ variances are equal: "
-            f"{equal:.2f}{p_clause(equal.p)}. {otherwise}, so the data cannot tell an interaction "
-            "from unequal variance."
+            f"On the latent scale, {factors} interacted{where} if all cells and people are taken "
+            f"to vary alike: {equal:.2f}{p_clause(equal.p)}. {otherwise}, so the data cannot tell "
+            "an interaction from unequal variance."
         )
 
 
@@ -260,7 +263,11 @@ def _choices(analysis: Analysis) -> Iterator[str]:
     if len(pairs) > _MOST_NAMED:
         shares = [pair.proportion for _, pair in pairs]
         count = sum(not (share.low or 0) <= 0.5 <= (share.high or 1) for share in shares)
-        yield f"People had a reliable preference in {count} of {len(pairs)} pairs."
+        low, *_, high = sorted(shares, key=lambda share: share.estimate or 0)
+        yield (
+            f"The interval left out 50% in {count} of {len(pairs)} pairs, with no correction for "
+            f"their number. The shares ran from {low:.0%} to {high:.0%}."
+        )
         return
     for group, pair in pairs:
         chosen = quoted(pair.chosen)
@@ -270,6 +277,17 @@ def _choices(analysis: Analysis) -> Iterator[str]:
 
 def _models(analysis: Analysis) -> Iterator[str]:
     for model in analysis.models:
+        # The latent interaction says the same without taking everyone and all cells to be alike.
+        said = [
+            set(result.levels)
+            for result in analysis.interactions
+            if result.latent.p is not None and ", ".join(result.group.values()) == model.title
+        ]
+        if model.family != "linear":
+            kept = (test for test in model.tests if set(test.term.split(" × ")) not in said)
+            if len(analysis.models) > 2 and said:
+                continue
+            model = replace(model, tests=tuple(kept))
         yield from model_findings(model, is_brief=len(analysis.models) > 2)
 
 
@@ -281,19 +299,23 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
         figures = f"at r = {high}" if len(agreed) == 1 else f"from r = {low} to {high}"
         yield f"A single rating of a sentence correlated with the others’ mean {figures}."
     tested = [(r, r.two_classes) for r in results if r.two_classes]
-    n_graded = sum(classes.p < 0.05 for _, classes in tested)
-    account = "Two classes of sentence, with rater noise,"
     if len(tested) == 1:
         result, classes = tested[0]
-        verb = "did not explain" if n_graded else "could explain"
+        verdict = "is more than" if classes.p < 0.05 else "is not clearly more than"
         yield (
             f"Of the sentences’ means, {result.middle_share:.0%} lay in the middle third of the "
-            f"scale. {account} {verb} that{p_clause(classes.p)}."
+            f"scale. Two classes of sentence would need an SD of {classes.within_sd:.2f} within "
+            f"each, where a rating’s noise is 1. That {verdict} the {ALLOWED_SD} allowed to a "
+            f"class{p_clause(classes.p)}."
         )
-    elif n_graded:
-        yield f"{account} did not explain the ratings in {n_graded} of {len(tested)} groups."
     elif tested:
-        yield f"{account} could explain the ratings in all {len(tested)} groups."
+        count = sum(p < 0.05 for p in holm([classes.p for _, classes in tested]))
+        least, *_, most = sorted((c.within_sd for _, c in tested), key=lambda sd: sd.estimate or 0)
+        yield (
+            f"Two classes of sentence would need SDs from {least:.2f} to {most:.2f} within each, "
+            f"where a rating’s noise is 1. In {count or 'none'} of {len(tested)} groups that is "
+            f"clearly more than the {ALLOWED_SD} allowed to a class, after Holm’s correction."
+        )
 
 
 def evaluation_findings(result: Evaluation) -> Iterator[str]:
@@ -339,7 +361,7 @@ def analysis_warnings(analysis: Analysis) -> Iterator[str]:
     ]
     if poor:
         where = f" for {listed((group_label(r.group) for r in poor), 4)}" if poor[0].group else ""
-        yield f"The unequal-variance model fits poorly{where}. Prefer the AUC to dₐ there."
+        yield f"The pooled unequal-variance model fits poorly{where}. Prefer the AUC to dₐ there."
     if design.lists:
         least, most = min(design.lists.values()), max(design.lists.values())
         if most - least > max(1, most / 4):

@@ -22,6 +22,7 @@ from sayso.report.parts import (
 from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
 from sayso.stats.statistic import Statistic
+from sayso.stats.two_class import ALLOWED_SD
 from sayso.wording import listed, quoted
 
 MOST_SENTENCES = 6000
@@ -49,20 +50,27 @@ def _spread(results: Sequence[Gradience]) -> Section:
         "middle of the scale empty of sentence means, and Hartigan’s dip then finds two peaks."
     ]
     if tested := [(group_label(r.group), r.two_classes) for r in results if r.two_classes]:
-        header = ["Group", "Low class", "High class", "Share high", "Variance ratio", "p"]
+        header = [
+            "Group",
+            "Low class",
+            "High class",
+            "Share high",
+            "Variance ratio",
+            "SD within",
+            "p",
+        ]
         rows = []
         for name, fit in tested:
             cells = [f"{fit.low_mean:.2f}", f"{fit.high_mean:.2f}", f"{fit.high_share:.0%}"]
-            rows.append([name, *cells, f"{fit.variance_ratio:.2f}", p_value(fit.p)])
+            spread = [f"{fit.variance_ratio:.2f}", f"{fit.within_sd:.2f}", p_value(fit.p)]
+            rows.append([name, *cells, *spread])
         tables.append(Table("Two classes of sentence, with rater noise", header, rows))
-        rejected = [name for name, classes in tested if classes.p < 0.05]
-        where = f" for {listed(rejected)}" if len(rejected) < len(tested) else ""
-        verdict = "It is not reliably higher here, so two classes are enough for these ratings."
-        if rejected:
-            verdict = f"It is reliably higher{where}: two classes do not explain these ratings."
         paragraphs.append(
-            "Noisy raters can also put means in the middle. With only good and bad sentences, the "
-            f"variance ratio would be 1. {verdict}"
+            "Noisy raters can also put means in the middle. With only good and bad sentences, all "
+            "alike, the variance ratio would be 1. The SD within is how much a class’s sentences "
+            f"would have to differ, where a rating’s noise is 1, and p tests that against "
+            f"{ALLOWED_SD}. A small p says that two classes are too few, and does not rule out "
+            "three. A large one does not show that there are only two."
         )
 
     shown, wide = results[:MOST_PANELS], len(results) > 1

@@ -46,6 +46,9 @@ REFERENCES = {
     "Royal Statistical Society B 42, 109–142.",
     "Searle et al. 1980": "Searle, S. R., Speed, F. M. and Milliken, G. A. (1980). Population "
     "marginal means in the linear model. The American Statistician 34, 216–221.",
+    "Selker et al. 2019": "Selker, R., van den Bergh, D., Criss, A. H. and Wagenmakers, E.-J. "
+    "(2019). Parsimonious estimation of signal detection models from confidence ratings. Behavior "
+    "Research Methods 51, 1953–1967.",
     "Thurstone 1927": "Thurstone, L. L. (1927). A law of comparative judgment. "
     "Psychological Review "
     "34, 273–286.",
@@ -153,6 +156,12 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
                 "The unequal-variance normal model was fitted by maximum likelihood (Dorfman and "
                 "Alf 1969), giving dₐ."
             )
+    if any(result.hierarchical for result in analysis.sdt):
+        yield (
+            "Unequal variance and mixtures were tested in a model that gives each person a shift "
+            "and a stretch of the criteria and a sensitivity (Selker et al. 2019), by marginal "
+            "maximum likelihood, with sandwich errors over people and items."
+        )
     for text in analysis.intervals or [
         note for own in analysis.choices[:1] for note in own.notes[:1]
     ]:
@@ -166,7 +175,8 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
     if analysis.interactions:
         yield (
             "Interactions are differences of differences, tested on the ratings and on the latent "
-            "scale of a cumulative probit model (McCullagh 1980)."
+            "scale of a cumulative probit model (McCullagh 1980). Where the answers allowed, each "
+            "cell had its own SD, and each person a shift and a stretch (Selker et al. 2019)."
         )
     if analysis.choices:
         yield "Proportions of choices were also scaled by Thurstone’s Case V (Thurstone 1927)."

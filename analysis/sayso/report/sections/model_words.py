@@ -58,8 +58,14 @@ def model_findings(model: Model, *, is_brief: bool = False) -> Iterator[str]:
     if unclear := [test.term for test in tests if test.p >= 0.05 and test not in found]:
         sentences.append(
             f"There was no clear evidence for {listed(unclear, _MOST_NAMED)}, which does not show "
-            "that there is none."
+            "that there is none: the table of tests has the sizes."
         )
+    if (
+        model.family != "linear"
+        and not model.scale
+        and any(" × " in test.term and test.p < 0.05 for test in found)
+    ):
+        sentences[-1] += " Unequal variance can pass for an interaction in this model."
     if not is_brief:
         sentences += _pairs(model)
         sentences += _rivals(model)
@@ -98,7 +104,7 @@ def _pairs(model: Model) -> Iterator[str]:
     clear = sorted((pair for pair in pairs if (pair.p or 0) < 0.05), key=lambda pair: pair.p or 0)
     if len(pairs) > _MOST_NAMED:
         count = len(clear) or "none"
-        yield f"Of {len(pairs)} pairs, {count} differed at the 5% level{_corrected(pairs)}."
+        yield f"Of {len(pairs)} pairs, {count} clearly differed{_corrected(pairs)}."
         return
     yield from (_pair(pair, unit_of(model)) for pair in pairs)
 
@@ -163,6 +169,12 @@ def model_methods(model: Model) -> Iterator[str]:
             f"The {kind} {formula} was fitted{where} by maximum likelihood{how}, with "
             f"{model.coding} coding and type III Wald tests (McCullagh 1980)."
         )
+        if any(test.df_error for test in model.tests):
+            yield (
+                "For small samples, its errors were enlarged as those of the same linear model are "
+                "from maximum likelihood to REML, and it took that model’s degrees of freedom "
+                "(Kuznetsova et al. 2017)."
+            )
     if model.first_formula:
         yield (
             f"The fit of {quoted(model.first_formula, 2000)} was singular, so a fixed rule "

@@ -89,6 +89,10 @@ def _tests(model: Model) -> Iterator[Table]:
         return
     header = ["Term", *_test_header(model.tests)]
     rows = [[test.term, *_test_cells(test)] for test in model.tests]
+    if any(test.size for test in model.tests):
+        header.insert(1, "Size")
+        for row, test in zip(rows, model.tests, strict=True):
+            row.insert(1, f"{test.meaning}: {with_interval(test.size)}" if test.size else "")
     if other := model.cross_check:
         theirs = {test.term: test.p for test in other.tests}
         header.append(f"p, {other.family} model")

@@ -74,6 +74,8 @@ def interactions_section(results: Sequence[Interaction]) -> Section:
     (first, (a0, a1)), (second, (b0, b1)) = results[0].levels.items()
     title = f"Interaction of {first} and {second}"
     scales = {"raw": "Ratings", "z": "z-scores", "latent": "Latent (probit)"}
+    if any(result.latent_sds for result in results):
+        scales["latent_equal"] = "Latent, pooled with equal SDs"
     if not results[0].z_means:
         del scales["z"]
     header, rows = ["Group"], [[group_label(result.group)] for result in results]
@@ -86,6 +88,10 @@ def interactions_section(results: Sequence[Interaction]) -> Section:
     notes = []
     if any(result.latent.estimate is None for result in results):
         notes.append("No latent estimate where a cell has every rating at one end of the scale.")
+    if any(result.latent.estimate is not None and not result.latent_sds for result in results):
+        notes.append("Where the answers cannot show the cells’ SDs, these are taken to be equal.")
+    if any(result.pattern != "ordered" for result in results):
+        notes.append("The sign says nothing of costs if a factor reverses, or has no baseline.")
     return Section(
         title,
         [
@@ -93,7 +99,8 @@ def interactions_section(results: Sequence[Interaction]) -> Section:
             f"{quoted(b0)}. It is positive if {quoted(a1)} and {quoted(b1)} together cost more "
             "than the sum of their separate costs.",
             "The latent scale does not assume that the points are evenly spaced. A scale that is "
-            "compressed at one end can fake an interaction in the ratings, or hide one.",
+            "compressed at one end can fake an interaction in the ratings, or hide one. It also "
+            "lets each cell have its own SD, and each person their own use of the scale.",
         ],
         [Table("Difference of differences", header, rows)],
         [Plot("interaction", f"{title}: means with 95% intervals.", drawing, wide=True)],
@@ -110,9 +117,9 @@ def _disagreement(result: Interaction) -> str:
     if effect.is_significant and result.latent.is_significant:
         finding = f"the interaction has one sign in the {name} and the other on the latent scale"
     elif effect.is_significant:
-        finding = f"the {name} show an interaction but the latent scale does not"
+        finding = f"the {name} show an interaction, but on the latent scale it is not clear"
     else:
-        finding = f"the latent scale shows an interaction but the {name} do not"
+        finding = f"the latent scale shows an interaction, but in the {name} it is not clear"
     where = parts.for_group(result.group)
     return f"The scales disagree{where}: {finding}. Do not rest a claim on the {name} alone.{why}"
 
