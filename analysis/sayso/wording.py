@@ -38,3 +38,14 @@ def describe_subset(where: Mapping[str, Iterable[str]]) -> list[str]:
 def spell(name: str) -> str:
     """A column's name as a formula must write it."""
     return name if re.fullmatch(r"[^\W\d][\w.]*", name) else f"`{name}`"
+
+
+def difference(first: str, second: str) -> str:
+    """Levels that could be read as signs are quoted.
+
+    >>> difference("long", "short"), difference("-", "+")
+    ('long − short', '“-” − “+”')
+    """
+    return " − ".join(
+        level if re.fullmatch(r"\w(?:.*\w)?", level) else quoted(level) for level in (first, second)
+    )

@@ -61,7 +61,8 @@ def fit(
     from sayso.analyses.modelling.fitting import read_for
     from sayso.stats.regression.formula import parse_formula
 
-    trials = read_for(file, parse_formula(formula, scale), prepared_reader(plan, sample), **reading)
+    parsed, read = parse_formula(formula, scale), prepared_reader(plan, sample)
+    trials = read_for(file, parsed, read, has_steps=plan is not None, **reading)
     with counting("Fitting") as tick:
         model = sayso.fit(
             trials,

@@ -45,6 +45,7 @@ def power(
     ] = None,
     factors: shared.Factors = None,
     plan: shared.Plan = None,
+    task: shared.Task = None,
     participants: Annotated[str, Option(metavar="N[,N]", help="Sizes to try.")] = "24,48,96",
     items: Annotated[str, Option(metavar="N[,N]", help="Numbers of item sets to try.")] = "16,32",
     d_a: Annotated[float | None, _value("d_a in the first group; 1 by default.")] = None,
@@ -82,7 +83,7 @@ def power(
         }
         if trials is not None:
             known = {"factors": comma_list(factors), "points": given.pop("points", None)}
-            truth = replace(sayso.effects_from_pilot(trials, **known), **given)
+            truth = replace(sayso.effects_from_pilot(trials, task=task, **known), **given)
         else:
             truth = sayso.Effects(given.pop("factors", {}), given.pop("means", []), **given)
     elif trials is not None:
@@ -102,14 +103,14 @@ def power(
         truth = sayso.Assumptions(**given)
 
     with progress_bar() as bar:
-        task = bar.add_task("Simulated experiments", total=total)
+        shown = bar.add_task("Simulated experiments", total=total)
         result = sayso.power(
             truth,
             participants=people,
             items=sets,
             simulations=simulations,
             seed=seed,
-            progress=lambda: bar.advance(task),
+            progress=lambda: bar.advance(shown),
         )
     present(result, title="Power analysis", as_json=as_json, out=out)
 

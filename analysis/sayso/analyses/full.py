@@ -15,6 +15,7 @@ from sayso.analyses.detection import MEASURES, Groups, collect_comparisons
 from sayso.analyses.factors import FactorMeans, by_level
 from sayso.analyses.modelling.by_design import fit_design, proposal
 from sayso.analyses.modelling.fitting import fit
+from sayso.analyses.modelling.inputs import on_own_scale
 from sayso.analyses.options import BY_DESIGN, DEFAULT_REPLICATES, NO_MODEL, Inference, check_choice
 from sayso.analyses.process import describe_process
 from sayso.analyses.rater_filter import filter_raters as filtered
@@ -195,6 +196,7 @@ def analyze(
         models = fit_design(trials, chosen, family, **options)
     elif model and model not in (BY_DESIGN, NO_MODEL):
         formula = proposal(chosen) if model == "auto" else model
+        trials = on_own_scale(trials, chosen.notices) if model == "auto" else trials
         options |= {"coding": "sum", "small_sample": model == "auto"}
         models = [fit(trials, formula, family=family or ORDINAL, **options)]
     return Analysis(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sayso.analyses.selection import Group, Selection, cluster_ids, leave_out, split
+from sayso.analyses.selection import SET_COLUMNS, Group, Selection, cluster_ids, leave_out, split
 from sayso.errors import InputError
 from sayso.io.cells import as_number, each_distinct, join_levels
 from sayso.io.columns import plain
@@ -164,9 +164,7 @@ def by_condition(
     One name may stand for several cells: for groups of people, or in several sets of materials.
     """
     trials = ratings.trials[ratings.trials["condition"].notna()]
-    apart = [
-        c for c in dict.fromkeys(["materials", "material_set", *chosen.by.values()]) if c in trials
-    ]
+    apart = [c for c in dict.fromkeys([*SET_COLUMNS, *chosen.by.values()]) if c in trials]
     by_name = trials.groupby("condition")
     apart = [c for c in apart if len(trials) and by_name[c].nunique().max() > 1]
     names = join_levels([trials[column] for column in [*apart, "condition"]]).to_frame("condition")

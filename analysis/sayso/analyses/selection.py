@@ -25,6 +25,7 @@ from sayso.stats.sampling import ITEM, PARTICIPANT
 from sayso.wording import counted, listed, quoted
 
 MAX_GROUPS = 200
+SET_COLUMNS = ("materials", "material_set")
 _ROLE_COLUMNS = ("role", "type", "itemtype", "stimulustype", "sentencetype", "trialtype")
 _ROLES = {"filler": ["filler", "fillers"], "practice": ["practice", "training"], "check": ["check"]}
 

@@ -1,6 +1,7 @@
 """Give each sentence a score with an interval, from ratings or from choices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -57,9 +58,16 @@ def scores(
             else:
                 rated = ratings.plain_ratings(part, score(part, points), chosen.notices)
             described = sentences.describe_ratings(rated, chosen)
+            if rated.log is not None:  # Its mean is then in the units of its score.
+                described = replace(described, scores=replace(rated.scores, ratings=rated.log))
             own = sentences.sentence_table(chosen.in_rounds(part), described, rated)
             parts.append(own.assign(scale=", ".join(scale.values())) if scale else own)
         table = pd.concat(parts, ignore_index=True)
+        if len(table) and table["n"].median() < 2:
+            chosen.notices.append(
+                "Most sentences have one rating, which cannot tell their differences from noise, "
+                "so the scores have no intervals."
+            )
         if chosen.trials["participant"].isna().all():
             chosen.notices.append("No raters are known, so a score is a mean drawn to the middle.")
     if table.empty:

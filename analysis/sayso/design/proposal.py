@@ -15,14 +15,14 @@ _MOST_SLOPES, _HIGHEST_ORDER = 15, 4
 def propose_formula(
     factors: Mapping[str, Sequence[str]],
     slopes: Mapping[str, Sequence[str]],
-    unrepeated: Collection[str] = (),
+    unrepeated: Collection[tuple[str, ...]] = (),
 ) -> str:
     """The factors crossed, with a random slope for each term that varies within a group.
 
     ``factors`` gives the levels, and ``slopes`` each group's varying factors. Slopes are correlated
     for up to four cells. A term with too many columns varies as a group of its own, such as
-    ``(1 | participant:verb)``. In an ``unrepeated`` group nobody has a cell twice, so the term of
-    the highest order could not be told from noise.
+    ``(1 | participant:verb)``. ``unrepeated`` has each group and term of which nobody has a
+    cell twice, so that its slope could not be told from noise.
 
     >>> propose_formula({"wh": "ab", "gap": "12"}, {"participant": ["wh", "gap"], "item": []})
     'rating ~ wh * factor(gap) + (1 + wh * factor(gap) | participant) + (1 | item)'
@@ -39,8 +39,9 @@ def propose_formula(
 
     parts = [joined(list(factors), " * ") or "1"]
     for group, names in slopes.items():
-        highest = min(len(names) - (group in unrepeated), _HIGHEST_ORDER)
+        highest = min(len(names), _HIGHEST_ORDER)
         terms = [term for order in range(highest) for term in combinations(names, order + 1)]
+        terms = [term for term in terms if (group, *term) not in unrepeated]
         kept, apart = list[tuple[str, ...]](), []
         for term in terms:
             has_parts = all(part in kept for part in combinations(term, len(term) - 1) if part)

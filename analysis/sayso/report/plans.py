@@ -60,7 +60,8 @@ def read_planned(plan: Plan, source: Sources, **reading: Any) -> pd.DataFrame:
     read = partial(read_prepared, plan=steps, sample=plan["options"].get("sample", "usable"))
     if "model" not in plan:
         return read(source, **options)
-    return read_for(source, parse_formula(plan["model"]["formula"]), read, **options)
+    formula = parse_formula(plan["model"]["formula"])
+    return read_for(source, formula, read, has_steps=bool(steps.steps), **options)
 
 
 class _Stop(BaseException):

@@ -167,7 +167,7 @@ class Derive(Step):
     def in_words(self) -> str:
         text = f"{quoted(self.name)} is {self.MADE_AS[self.how]} {quoted(self.column)}"
         if self.how == "threshold":
-            return f"{text} is {self.at:g} or more."
+            return f"{text} is {self.at:.12g} or more."
         text += _within(self.groups)
         if self.where and self.how not in ("log", "rank"):
             text += f", from the {_trials_with(self.where)}"
@@ -232,8 +232,8 @@ class Trim(Step):
 
     def in_words(self) -> str:
         limits = {
-            "under {:,g}": self.lowest,
-            "over {:,g}": self.highest,
+            "under {:,.12g}": self.lowest,
+            "over {:,.12g}": self.highest,
             "more than {:g} SDs from the mean": self.sds,
         }
         parts = (text.format(limit) for text, limit in limits.items() if limit is not None)

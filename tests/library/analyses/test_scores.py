@@ -62,8 +62,8 @@ def test_tiny_tables_get_scores_within_their_scale(text):
     scores = sayso.scores(text.encode())
 
     assert scores["score"].idxmax() == 1
-    assert (scores["low"] <= scores["score"]).all()
-    assert scores["high"].max() <= (1 if "yes" in text else 7)
+    assert not (scores["low"] > scores["score"]).any()
+    assert scores[["score", "high"]].max(axis=None) <= (1 if "yes" in text else 7)
 
 
 def test_sentences_must_be_told_apart():
@@ -99,3 +99,24 @@ def test_best_and_worst_recover_simulated_scores():
 
     assert np.corrcoef(found.values, truth)[0, 1] > 0.93
     assert 0.9 < (abs(found.values - truth + truth.mean()) < 1.96 * found.errors).mean() < 0.995
+
+
+def test_intervals_hold_for_sentences_that_barely_differ():
+    covered = []
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        truth, bias = rng.normal(50, 2.5, 40), rng.normal(0, 5, 20)
+        who, what = np.argsort(rng.random((40, 20)))[:, :5].ravel(), np.arange(40).repeat(5)
+        ratings = (truth[what] + bias[who] + rng.normal(0, 10, 200)).round(2)
+        found = sayso.scores(pd.DataFrame({"rater": who, "item": what, "rating": ratings}))
+        expected = truth[found["item"].astype(int)] + bias.mean()
+        covered.append(((found["low"] < expected) & (expected < found["high"])).mean())
+    assert np.mean(covered) > 0.9
+
+
+def test_single_ratings_keep_their_order_and_get_no_intervals():
+    table, _ = crowd(0, each=1)
+    found = sayso.scores(table)
+    assert found["score"].std() > 0.1 * found["mean"].std()
+    assert found["low"].isna().all()
+    assert "one rating" in found.attrs["notices"][-1]

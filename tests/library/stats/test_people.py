@@ -111,7 +111,7 @@ def test_unequal_variance_is_not_taken_for_an_interaction():
     assert result.latent.low < 0 < result.latent.high
     assert result.latent_sds[2] / result.latent_sds[0] == pytest.approx(1.8, abs=0.2)
     assert "cannot tell an interaction from unequal variance" in words
-    assert "“a” and “b” interacted:" not in words
+    assert "“a” and “b” interacted," not in words
 
 
 def test_nor_are_people_who_stretch_the_scale():

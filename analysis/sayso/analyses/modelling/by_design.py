@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from math import prod
 from typing import Any
 
 import pandas as pd
 
 from sayso.analyses.modelling.fitting import fit
-from sayso.analyses.selection import Group, Selection, split
+from sayso.analyses.modelling.inputs import on_own_scale
+from sayso.analyses.selection import SET_COLUMNS, Group, Selection, split
 from sayso.design.proposal import propose_formula, without_correlations
 from sayso.errors import InputError
 from sayso.spec.models import AUTO, LINEAR
@@ -43,14 +45,36 @@ def proposal(chosen: Selection) -> str:
 
 def formula_for(trials: pd.DataFrame, factors: Mapping[str, str]) -> str:
     levels = {name: list(map(str, trials[column].unique())) for name, column in factors.items()}
-    slopes, unrepeated = {}, []
+    slopes, unrepeated = {}, list[tuple[str, ...]]()
     for group in _GROUPS:
-        if 2 < trials[group].nunique() < len(trials) and trials[group].notna().mean() > 0.9:
+        if 2 < trials[group].nunique() < len(trials) and _is_known(trials, group, factors):
             counts = trials.groupby(group)[list(factors.values())].nunique().median()
             slopes[group] = [name for name, column in factors.items() if counts[column] > 1]
-            if not trials.duplicated([group, *(factors[name] for name in slopes[group])]).any():
-                unrepeated.append(group)
+            unrepeated += _unrepeated(trials, group, {n: factors[n] for n in slopes[group]})
     return propose_formula(levels, slopes, unrepeated)
+
+
+def _is_known(trials: pd.DataFrame, group: str, factors: Mapping[str, str]) -> bool:
+    """For most trials, and for some of each cell: a fit leaves out the others."""
+    known = trials[group].notna()
+    cells = [trials[column] for column in factors.values()]
+    return known.mean() > 0.5 and bool(not cells or known.groupby(cells).any().all())
+
+
+def _unrepeated(
+    trials: pd.DataFrame, group: str, factors: Mapping[str, str]
+) -> Iterator[tuple[str, ...]]:
+    """The terms of which nobody in the group has a cell twice."""
+    known = trials[trials[group].notna()]
+    for order in range(len(factors), 0, -1):
+        terms = [
+            (group, *term)
+            for term in combinations(factors, order)
+            if not known.duplicated([group, *(factors[name] for name in term)]).any()
+        ]
+        if not terms:
+            return
+        yield from terms
 
 
 def _varying(trials: pd.DataFrame, factors: Mapping[str, str]) -> dict[str, str]:
@@ -75,7 +99,14 @@ def _crossings(
     trials: pd.DataFrame, factors: Mapping[str, str], where: Group, notices: list[str]
 ) -> Iterator[Crossing]:
     """Where cells are empty, the factor with the most levels is taken to name sub-experiments."""
-    own = _varying(trials, factors) or _condition(trials)
+    own = _varying(trials, factors)
+    for column in [] if own else [c for c in SET_COLUMNS if c in trials]:
+        if trials.groupby("condition")[column].nunique().max() > 1:
+            notices.append("Sets of materials share names of conditions, so each is tested apart.")
+            for level, rows in split(trials, {column: column}):
+                yield from _crossings(rows, {}, where | level, notices)
+            return
+    own = own or _condition(trials)
     if not own:
         if where.keys() & factors.values():
             notices.append(f"No test for {listed(where.values())}: it has one condition only.")
@@ -90,7 +121,13 @@ def _crossings(
             notices.append(
                 f"In no cell of {listed(own)}, and not tested: {listed(others.unique())}."
             )
-        yield Crossing(where, own, trials.dropna(subset=columns))
+        crossed = trials.dropna(subset=columns)
+        if prod(sizes) < (count := crossed["condition"].nunique()) <= MOST_CELLS:
+            notices.append(
+                f"The test of {listed(own)} pools {count} conditions into {prod(sizes)} cells. If "
+                "their names hold a further factor, take it out with --split."
+            )
+        yield Crossing(where, own, crossed)
         return
     widest = max(columns, key=lambda column: (trials[column].count(), sizes[column]))
     if sizes[widest] == 2 and len(cells.dropna()) == len(cells) and _condition(trials):
@@ -113,7 +150,7 @@ def fit_design(
             "Choose some trials with --where."
         )
         return []
-    models = []
+    models, trials = [], on_own_scale(trials, chosen.notices)
     for crossing in crossings:
         try:
             models.append(_test(trials, crossing, family, chosen.notices, options))
@@ -134,6 +171,13 @@ def _test(
     if (cells := prod(sizes.values())) > MOST_CELLS:
         raise InputError(f"They have {cells:,} cells. Name fewer with --factors.")
     formula = formula_for(crossing.trials, crossing.factors)
+    for group in _GROUPS:
+        ids = crossing.trials[group]
+        if ids.notna().any() and not _is_known(crossing.trials, group, crossing.factors):
+            notices.append(
+                f"{ids.isna().mean():.0%} of the tested trials have no {group}, so the model has "
+                f"no random effects for {group}s, and its p values may be too small."
+            )
     if crossing.trials["response"].nunique() == 2 and crossing.trials["confidence"].isna().all():
         formula = without_correlations(formula)
     effects = sum(

@@ -9,13 +9,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sayso.analyses.modelling.inputs import MAX_LEVELS, Fitted, gather
+from sayso.analyses.modelling.inputs import MAX_LEVELS, Fitted, gather, numbers_in
 from sayso.analyses.options import check_choice
 from sayso.analyses.selection import keep_rows
 from sayso.errors import InputError
 from sayso.io.columns import USUAL_NAMES, NoColumnError, plain
 from sayso.io.files.opening import Source
-from sayso.io.results.reader import Values, as_choices, as_trials, as_values, read_results
+from sayso.io.results.reader import (
+    Values,
+    as_choices,
+    as_trials,
+    as_values,
+    read_results,
+    trial_column,
+)
 from sayso.spec.models import ADJUSTMENTS, AUTO, FAMILIES, LINEAR, LOGISTIC, ORDINAL
 from sayso.stats.regression import contrasts
 from sayso.stats.regression.formula import Formula, Variable, formula_text, parse_formula
@@ -290,15 +297,25 @@ def read_for(
     source: pd.DataFrame | Source | Sequence[Source],
     formula: Formula,
     read: Callable[..., pd.DataFrame] = read_results,
+    *,
+    has_steps: bool = False,
     **options: Any,
 ) -> pd.DataFrame:
-    """Read results with the formula's left side as the response, if it is a column of answers."""
+    """Read results with the formula's left side as the response, if it is a column of answers.
+
+    A plan's steps get the usual response, so that all its models rest on the same people.
+    """
     if options.get("response"):
         return read(source, **options)
     named: dict[str, Any] = options | {"response": formula.response}
     if plain(formula.response) in USUAL_NAMES["rt_ms"].split():
         with suppress(InputError):  # The file may have nothing but times.
             return read(source, **options)
+    if has_steps:
+        with suppress(InputError):  # The file may have no usual response.
+            usual = read_results(source, **{k: v for k, v in options.items() if k != "where"})
+            if numbers_in(usual[trial_column(usual, formula.response)]) is not None:
+                named = options
     with suppress(NoColumnError):
         return read(source, **named)
     return read(source, **options)

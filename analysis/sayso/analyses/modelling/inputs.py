@@ -13,7 +13,7 @@ from sayso.analyses.tasks import question_type, require_ratings
 from sayso.design.proposal import RATING
 from sayso.errors import InputError
 from sayso.io.cells import as_number, each_distinct, matching
-from sayso.io.columns import NoColumnError
+from sayso.io.columns import NoColumnError, plain
 from sayso.io.results.reader import Values, as_choices, trial_column
 from sayso.spec.questions.base import SENTENCE
 from sayso.stats.arrays import Floats
@@ -41,7 +41,9 @@ class Fitted:
 
     def ordered(self) -> Factor:
         response = as_factor(self.points)
-        if not 2 <= len(response.levels) <= MAX_LEVELS:
+        if len(response.levels) < 2:
+            raise InputError("All answers are the same, so there is nothing to model.")
+        if len(response.levels) > MAX_LEVELS:
             raise InputError(
                 f"The response has {len(response.levels):,} different values; an ordinal model "
                 f"needs 2 to {MAX_LEVELS}. For many, use --family linear."
@@ -136,6 +138,19 @@ def _outcome_column(trials: pd.DataFrame, name: str) -> str | None:
         return None
 
 
+def on_own_scale(trials: pd.DataFrame, notices: list[str]) -> pd.DataFrame:
+    """For a proposed formula, whose ``rating`` is the analysis's scale and never a column."""
+    if column := _outcome_column(trials, RATING):
+        renamed = trials.attrs.get("renamed", {})
+        if column != "response":
+            notices.append(
+                f"In the model, “{RATING}” is the answers analysed, and not the file’s column."
+            )
+        trials = trials.drop(columns=[c for c in trials if plain(c) == RATING])
+        trials.attrs["renamed"] = {k: c for k, c in renamed.items() if plain(k) != RATING}
+    return trials
+
+
 def _own_scale(
     trials: pd.DataFrame, is_magnitude: bool, points: int | None, notices: list[str]
 ) -> tuple[pd.Series, pd.Series, bool]:
@@ -194,7 +209,9 @@ def _predictor(
             notices.append(f"{quoted(variable.name)} is a number; factor({name}) makes it levels.")
         return numbers.to_numpy(float)
 
-    factor = as_factor(cells if numbers is None else numbers)
+    # Labels such as 1.1 and 1.10 are equal only as numbers.
+    is_numeric = numbers is not None and numbers.nunique() == cells.nunique()
+    factor = as_factor(numbers if numbers is not None and is_numeric else cells)
     if not baseline:
         return factor
     start = int(factor.codes[matching(cells, baseline[:1]).to_numpy()][0])
@@ -240,7 +257,7 @@ def as_factor(values: pd.Series) -> Factor:
     """Levels in R's order: numbers by size, and words by the alphabet whatever their case."""
     if pd.api.types.is_numeric_dtype(values):
         codes, numbers = pd.factorize(values, sort=True)
-        return Factor(codes, tuple(f"{number:g}" for number in numbers))
+        return Factor(codes, tuple(f"{number:.12g}" for number in numbers))
     codes, found = pd.factorize(values)
     levels = sorted(found, key=lambda level: (level.casefold(), level.swapcase()))
     return Factor(pd.Index(levels).get_indexer(found)[codes], tuple(levels))

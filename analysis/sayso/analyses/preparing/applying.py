@@ -114,6 +114,8 @@ def apply_steps(
         except InputError as error:
             raise StepError(error, step, records[len(records) - number :]) from error
         people = [part["participant"].nunique() for part in (before, after)]
+        if where := getattr(step, "where", None):  # A report must not name anybody's own ID.
+            step = step.model_copy(update={"where": work.with_pseudonyms(where)})
         records.append(
             {
                 "step": step.in_words(),

@@ -39,12 +39,17 @@ class Working:
 
     def matches(self, where: Mapping[str, Sequence[str]]) -> pd.Series:
         found = pd.Series(True, self.trials.index)
-        for name, values in where.items():
-            cells = self.column(name)
-            if cells.name == "participant":
-                values = [self.pseudonyms.get(value, value) for value in values]
-            found &= matching(cells, values)
+        for name, values in self.with_pseudonyms(where).items():
+            found &= matching(self.column(name), values)
         return found
+
+    def with_pseudonyms(self, where: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+        return {
+            name: [self.pseudonyms.get(value, value) for value in values]
+            if trial_column(self.trials, name) == "participant"
+            else list(values)
+            for name, values in where.items()
+        }
 
     def groups(self, names: Sequence[str]) -> list[pd.Series]:
         """For ``groupby``; with no names, all trials are one group."""

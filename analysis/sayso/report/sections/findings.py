@@ -19,7 +19,7 @@ from sayso.stats.gradience import Gradience
 from sayso.stats.sdt.results import Detection
 from sayso.stats.statistic import holm
 from sayso.stats.two_class import ALLOWED_SD
-from sayso.wording import counted, listed, quoted
+from sayso.wording import counted, difference, listed, quoted
 
 _MOST_NAMED = 4
 _FEW_PARTICIPANTS, _FEW_ITEMS, _FEW_TRIALS = 12, 8, 50
@@ -245,7 +245,9 @@ def _interactions(analysis: Analysis) -> Iterator[str]:
         effect, where, verdict = result.latent, for_group(result.group), interaction_verdict(result)
         if verdict != "variance":
             claim = _INTERACTIONS[verdict].format(factors=factors, where=where)
-            yield f"On the latent scale, {claim}: {effect:.2f}{p_clause(effect.p)}."
+            (a0, a1), (b0, b1) = result.levels.values()
+            size = f"({difference(a0, a1)}) × ({difference(b1, b0)}) was {effect:.2f}"
+            yield f"On the latent scale, {claim}: {size}{p_clause(effect.p)}."
             continue
         equal = result.latent_equal
         otherwise = "These answers cannot show whether they do"
@@ -313,8 +315,8 @@ def gradience_findings(results: Sequence[Gradience]) -> Iterator[str]:
         least, *_, most = sorted((c.within_sd for _, c in tested), key=lambda sd: sd.estimate or 0)
         yield (
             f"Two classes of sentence would need SDs from {least:.2f} to {most:.2f} within each, "
-            f"where a rating’s noise is 1. In {count or 'none'} of {len(tested)} groups that is "
-            f"clearly more than the {ALLOWED_SD} allowed to a class, after Holm’s correction."
+            f"where a rating’s noise is 1. After Holm’s correction, that was clearly more than "
+            f"the {ALLOWED_SD} allowed to a class in {count or 'none'} of {len(tested)} groups."
         )
 
 

@@ -52,7 +52,7 @@ def _statistic(test: TermTest) -> str:
 def model_findings(model: Model, *, is_brief: bool = False) -> Iterator[str]:
     """A ``brief`` account has only the term of the highest order."""
     tests = model.tests[-1:] if is_brief else model.tests
-    found = [test for test in tests if test.p < 0.05 or len(tests) <= 3]
+    found = [test for test in tests if test.p < 0.05 or len(tests) <= 3 or test.at_zero]
     found = found if len(found) <= _MOST_NAMED else sorted(found, key=lambda t: t.p)[:_MOST_NAMED]
     sentences = [_term(model, test) for test in found]
     if unclear := [test.term for test in tests if test.p >= 0.05 and test not in found]:
@@ -60,12 +60,6 @@ def model_findings(model: Model, *, is_brief: bool = False) -> Iterator[str]:
             f"There was no clear evidence for {listed(unclear, _MOST_NAMED)}, which does not show "
             "that there is none: the table of tests has the sizes."
         )
-    if (
-        model.family != "linear"
-        and not model.scale
-        and any(" × " in test.term and test.p < 0.05 for test in found)
-    ):
-        sentences[-1] += " Unequal variance can pass for an interaction in this model."
     if not is_brief:
         sentences += _pairs(model)
         sentences += _rivals(model)
@@ -79,20 +73,28 @@ def model_findings(model: Model, *, is_brief: bool = False) -> Iterator[str]:
 
 
 def _term(model: Model, test: TermTest) -> str:
-    names = test.term.split(" × ")
+    names = [name for name in test.term.split(" × ") if name not in test.nested_in]
     unit = f" {unit_of(model)}".rstrip()
     size = f"{test.meaning} was {with_interval(test.size)}{unit}; " if test.size else ""
     if test.size and test.meaning.startswith("per unit"):
         size = f"the slope was {with_interval(test.size)}{unit} per unit; "
-    if test.p >= 0.05:
+    where = f" within some level of {listed(test.nested_in)}" if test.nested_in else ""
+    if test.at_zero:
+        where += f" where {listed(test.at_zero)} {'is' if len(test.at_zero) == 1 else 'are'} 0"
+    if not names:
+        verdict = "were not all 0" if test.p < 0.05 else "did not clearly differ from 0"
+        claim = f"The means by {listed(test.nested_in)} {verdict}, which does not compare them"
+    elif test.p >= 0.05:
         kind = "an interaction of" if len(names) > 1 else "an effect of"
-        claim = f"There was no clear evidence for {kind} {listed(names)}"
+        claim = f"There was no clear evidence for {kind} {listed(names)}{where}"
     elif len(names) > 1:
-        claim = f"{listed(names)} interacted"
+        claim = f"{listed(names)} interacted{where}"
+        if model.family != "linear" and not model.scale:
+            claim += ", if all cells vary alike"
     else:
         is_answer = model.response in ("", "rating", "response")
         subject = "The answers" if is_answer else quoted(model.response)
-        claim = f"{subject} depended on {quoted(test.term)}"
+        claim = f"{subject} depended on {listed(names)}{where}"
     return f"{claim}: {size}{_statistic(test)}."
 
 
@@ -119,7 +121,8 @@ def _pair(pair: Contrast, unit: str) -> str:
     higher, lower = map(quoted, (pair.a, pair.b)[::sign])
     where = f"For {quoted(', '.join(pair.within.values()))}, " if pair.within else ""
     size = f"{with_interval(pair, sign)} {unit}".rstrip() + p_clause(pair.p)
-    size += _corrected([pair]) if pair.adjustment != "none" else ""
+    if pair.adjustment != "none":
+        size += f"{_corrected([pair])} of p alone"
     if pair.slope_of:
         higher = f"{'t' if where else 'T'}he slope of {quoted(pair.slope_of)} in {higher}"
         lower = f"that in {lower}"

@@ -107,7 +107,7 @@ def _not_found(fitted: Sequence[Fitted]) -> Iterator[str]:
             f"the interval of its share reaches {most:.0%}."
         )
     if not _clear(fitted, [fit.slope.p for _, fit in fitted]):
-        yield "The sides’ variances did not clearly differ; the slope’s interval shows what may be."
+        yield "The sides’ variances did not clearly differ; the table gives the slope’s interval."
 
 
 def pooled_shape_section(results: Sequence[Detection], *, is_detail: bool) -> Section:

@@ -13,6 +13,7 @@ from sayso.stats.regression.formula import Variable
 from sayso.stats.regression.matrices import Coded, Data, Factor, Matrix
 from sayso.stats.regression.model import Coefficient, TermTest
 from sayso.stats.statistic import Spread
+from sayso.wording import difference
 
 _ZERO = 1e-7
 
@@ -156,7 +157,17 @@ class Estimates:
         rows = rows * np.repeat(has_all, counts)
         if len(rows) > 1 and len(self.matrix.terms) == 2 and not self.matrix.terms[0]:
             rows = self._sequential()
-        return self.joint_test(name, rows, self._meaning(term))
+        if not (test := self.joint_test(name, rows, self._meaning(term))):
+            return None
+        at_zero = {
+            str(c.variable): None
+            for other in self.matrix.terms
+            if {*variables} < {c.variable for c in other}
+            for c in other
+            if c.codes is None and c.variable not in variables
+        }
+        within = (c.variable.name for c in term if c.codes is not None and not c.has_contrasts)
+        return replace(test, nested_in=tuple(within), at_zero=tuple(at_zero))
 
     def _sequential(self) -> Floats:
         """F is the same for any rows that span a term, but its error df is not. These are the rows
@@ -168,7 +179,7 @@ class Estimates:
         parts = []
         for coded in term:
             if isinstance(own := self.data[coded.variable], Factor):
-                parts.append(f"{own.levels[1]} − {own.levels[0]}")
+                parts.append(difference(own.levels[1], own.levels[0]))
             else:
                 parts.append(f"per unit of {coded.variable}")
         return parts[0] if len(parts) == 1 else " × ".join(f"({part})" for part in parts)

@@ -53,6 +53,9 @@ class TermTest:
     """A type III test: F with ``df`` and ``df_error``, or Wald's χ² where ``df_error`` is None.
 
     A term with one degree of freedom also has its ``size``, and in ``meaning`` what that is.
+    Where the formula lacks a lower term, the test is ``nested_in`` some of the term's
+    factors; if in all, it is of the means against 0. ``at_zero`` has the numbers that the term
+    interacts with, and which are 0 in its test.
     """
 
     term: str
@@ -62,6 +65,8 @@ class TermTest:
     p: float
     size: Coefficient | None = None
     meaning: str = ""
+    nested_in: tuple[str, ...] = ()
+    at_zero: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -237,9 +242,8 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuilt(row: dict[str, Any]) -> dict[str, Any]:
-    if row.get("size"):
-        return row | {"size": Coefficient(**row["size"])}
-    return row | {"share": tuple(row["share"])} if row.get("share") else row
+    row = {key: tuple(each) if isinstance(each, list) else each for key, each in row.items()}
+    return row | {"size": Coefficient(**row["size"])} if row.get("size") else row
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

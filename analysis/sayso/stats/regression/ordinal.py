@@ -73,10 +73,13 @@ def fit_ordinal(
     separated = _separated(response.codes, location.values[1:]) if suspect.any() else None
     unbounded = suspect & ~(variances < 100 * _SUSPECT_SE**2)
     if separated is not None and separated.any():
+        shown = location.names
+        if coding == "sum":  # Those columns are numbered, and no level has their names.
+            shown = tuple(":".join(v.name for v in owner) for owner in location.owners)
         warnings.append(
-            f"Separation: {listed(np.array(location.names[1:])[separated])} can predict some "
-            "ratings perfectly, so the estimates grow without limit. Merge or leave out those "
-            "levels."
+            f"Separation: {listed(dict.fromkeys(np.array(shown[1:])[separated]))} can predict some "
+            "ratings perfectly, so the estimates grow without limit. Merge or leave out the "
+            "levels whose ratings are all at one end."
         )
         unbounded = suspect
         unbounded[slopes] |= separated
