@@ -87,16 +87,19 @@ def in_process(action: Callable[[], Any]) -> tuple[float, float]:
     return seconds, peak / 1e6
 
 
-def scaling(path: str, folder: Path) -> None:
+def with_ten_times_the_people(path: str | Path, folder: Path) -> Path:
     """The larger file has ten copies of each participant, with a tenth of the ratings shuffled."""
     small, rng = pd.read_csv(path), np.random.default_rng(0)
     large = pd.concat([small.assign(participant=small["participant"] + f"-{n}") for n in range(10)])
     ratings, moved = large["rating"].to_numpy(copy=True), rng.random(len(large)) < 0.1
     ratings[moved] = rng.permutation(ratings[moved])
     large.assign(rating=ratings).to_csv(folder / "large.csv", index=False)
+    return folder / "large.csv"
 
+
+def scaling(path: str, folder: Path) -> None:
     results: dict[str, list[str]] = {}
-    for file in (Path(path), folder / "large.csv"):
+    for file in (Path(path), with_ten_times_the_people(path, folder)):
         trials = sayso.read_results(file)
         found = {"`sayso analyze`, whole process": sorted(whole_process(file) for _ in range(5))[2]}
         found["`sayso.analyze()`"] = in_process(
@@ -106,7 +109,7 @@ def scaling(path: str, folder: Path) -> None:
         for name, (seconds, megabytes) in found.items():
             results.setdefault(name, []).append(f"{seconds:.2f} s, {megabytes:.1f} MB")
 
-    people = small["participant"].nunique()
+    people = pd.read_csv(path)["participant"].nunique()
     print(f"\n| Task | {people} participants | {10 * people} participants |\n|---|---|---|")
     for name, cells in results.items():
         print(f"| {name} | {' | '.join(cells)} |")

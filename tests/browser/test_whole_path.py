@@ -169,6 +169,7 @@ def test_a_power_analysis_runs_in_the_background_and_appears_by_itself(server, o
     admin = open_page(server.url, phone=True)
     do.start_project(admin, server)
     do.click(admin, "How many participants?")
+    do.click(admin, "A difference in signal detection")
     admin.get_by_label("Simulations per design").fill("10")
     do.click(admin, "Simulate")
 

@@ -56,7 +56,7 @@ def test_a_file_is_corrected_imported_and_reported_on(owner, project, waiting):
         f"{page}model/", {"formula": formula, "link": "probit", "coding": "sum"}
     ).url
     run_next_job()
-    assert "kind1" in owner.get(fitted).text
+    assert "kind (bad − mean)" in owner.get(fitted).text
 
 
 def test_the_preview_names_the_format_the_encoding_and_the_mapping(owner, project):

@@ -122,13 +122,11 @@ def refit(folder):
 
 @pytest.mark.slow
 def test_the_r_script_agrees_and_notices_when_it_does_not(out, tmp_path):
-    assert refit(out).count("agrees   R") == 1 + 4 * len(NASTY)  # Two means, the AUC and d_a.
+    # Two means, the AUC and d_a for each group, and the model's coefficients.
+    assert refit(out).count("agrees   R") == 1 + 4 * len(NASTY) + 2 * len(NASTY)
 
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/refit.R").write_bytes((out / "data/refit.R").read_bytes())
-    (tmp_path / "data/trials.csv").write_bytes(
-        (out / "data/trials.csv").read_bytes().replace(b",6,", b",1,")
-    )
+    changed = write(simulated(["a"]), tmp_path, replicates=100, model="none") / "data/trials.csv"
+    changed.write_bytes(changed.read_bytes().replace(b",6,", b",1,"))
     with pytest.raises(AssertionError, match="DIFFERS"):
         refit(tmp_path)
 
@@ -137,7 +135,7 @@ def test_the_r_script_agrees_and_notices_when_it_does_not(out, tmp_path):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("trials/kantner2012.csv", {"signal": {"Stimulus": 1}}),
+        ("trials/kantner2012.csv", {"signal": {"Stimulus": 1}, "family": "linear"}),
         ("smog/adger.csv", {"signal": {"language": "adger-good"}}),
         ("trials/sprouse2013_magnitude.csv", {"task": "magnitude"}),
     ],

@@ -242,7 +242,11 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuilt(row: dict[str, Any]) -> dict[str, Any]:
-    row = {key: tuple(each) if isinstance(each, list) else each for key, each in row.items()}
+    row = row | {
+        key: tuple(row[key])
+        for key in ("share", "nested_in", "at_zero")
+        if row.get(key) is not None
+    }
     return row | {"size": Coefficient(**row["size"])} if row.get("size") else row
 
 
