@@ -39,7 +39,7 @@ def _subject(request: HttpRequest, job: Job | None, usual: str) -> str:
     if "first" in request.GET:
         return DETECTION
     if job:
-        return EFFECT if "factors" in job.options["assumptions"] else DETECTION
+        return EFFECT if "factors" in job.options.get("assumptions", {}) else DETECTION
     return usual
 
 

@@ -125,9 +125,11 @@ def test_a_fresh_installation_gives_the_same_trials_statistics_and_report(study,
     printed = run("analyze", second, "--json", "--out", tmp_path / "out").stdout
 
     before, after = members(first.read_bytes()), members(second.read_bytes())
-    assert {n for n in before if before[n] != after[n] and not n.endswith((".pdf", ".xlsx"))} == {
-        "datapackage.json"
-    }
+    dated = (".pdf", ".xlsx", ".docx")
+    changed = {n for n in before if before[n] != after[n] and not n.endswith(dated)}
+    assert changed == {"datapackage.json"}
+    texts = {members(each["report/report.docx"])["word/document.xml"] for each in (before, after)}
+    assert len(texts) == 1
     assert run("export", study.slug, "--data-dir", data).stdout.encode() == before["trials.csv"]
     assert printed.encode() == before["report/results.json"]
     assert (tmp_path / "out/report.html").read_bytes() == before["report/report.html"]

@@ -65,8 +65,8 @@ def chapters(monkeypatch):
     """Those of the reports that the test makes."""
     made, analysed = [], reports.analysed
 
-    def keep(planned):
-        made.extend(analysed(planned))
+    def keep(*arguments):
+        made.extend(analysed(*arguments))
         return list(made)
 
     monkeypatch.setattr(reports, "analysed", keep)
