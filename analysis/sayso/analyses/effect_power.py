@@ -114,6 +114,13 @@ def effects_from_pilot(
             "--factors and --where."
         )
     rows, columns = crossings[0].trials, crossings[0].factors
+    if not (rows.groupby(list(columns.values()))[["response", "confidence"]].nunique() > 1).any(
+        axis=None
+    ):
+        raise InputError(
+            "The pilot’s answers never differ within a condition, so it cannot show their noise. "
+            "Collect more, or state the means yourself."
+        )
     scale: dict[str, Any]
     if question_type(trials, task).is_ratio_scale:
         rows = rows[rows.index.isin(ratings.with_logs(chosen).trials.index)]

@@ -91,3 +91,9 @@ def test_an_impossible_design_is_explained(changes, message):
 
     with pytest.raises(InputError, match=message):
         sayso.power(Effects(**arguments), participants=[6], items=[8])
+
+
+def test_a_pilot_without_noise_is_refused():
+    pilot = b"subject,item,condition,rating\na,1,x,3\na,2,y,3\nb,2,x,3\nb,1,y,3\n"
+    with pytest.raises(sayso.InputError, match="never differ within a condition"):
+        sayso.effects_from_pilot(pilot)
